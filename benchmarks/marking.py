@@ -17,7 +17,7 @@ import nbformat
 import psutil
 from nbclient import NotebookClient
 
-from deskit.grading.notebooks import HIDDEN
+from deskit.grading.authoring.notebooks import HIDDEN
 
 EXERCISES = Path(__file__).parent.parent / "exercises"
 NAME = "06-condensing.ipynb"

@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from deskit.analysis.checker import check
-from deskit.analysis.equivalence import equivalent
-from deskit.analysis.formulas import jackson, littles_law, mg1, mmck
-from deskit.analysis.running import run
+from deskit.analysis.equivalence.equivalent import equivalent
+from deskit.analysis.output.formulas import jackson, littles_law, mg1, mmck
+from deskit.analysis.runs.running import run
 from deskit.formats.data import read_data
 from deskit.formats.model_file import save
+from deskit.graphs.checker import check
 from deskit.graphs.model import EventGraph
 from deskit.graphs.parts import Edge, Vertex
 from deskit.kernel import limits
@@ -20,12 +20,12 @@ from deskit.lines.components import Arrivals, Bag, Entry, Exit, Path, Process, Q
 from deskit.lines.model import Line
 
 if TYPE_CHECKING:
-    from deskit.analysis.designs import compare
-    from deskit.analysis.fitting import fit
-    from deskit.analysis.intervals import confidence_interval
-    from deskit.analysis.replication import replicate, sweep
-    from deskit.analysis.steady_state import autocorrelation, batch_means, warm_up
-    from deskit.grading.exercise import Exercise
+    from deskit.analysis.experiments.designs import compare
+    from deskit.analysis.experiments.replication import replicate, sweep
+    from deskit.analysis.inputs.fitting import fit
+    from deskit.analysis.output.intervals import confidence_interval
+    from deskit.analysis.output.steady_state import autocorrelation, batch_means, warm_up
+    from deskit.grading.authoring.exercise import Exercise
     from deskit.widgets.capacity import CapacitySliders
     from deskit.widgets.experiment import Experiment
     from deskit.widgets.hundred_intervals import HundredIntervals
@@ -85,7 +85,7 @@ __all__ = [
 # Imported on first use, so that the engine alone starts quickly and needs no widgets.
 _LAZY = {
     "CapacitySliders": "deskit.widgets.capacity",
-    "Exercise": "deskit.grading.exercise",
+    "Exercise": "deskit.grading.authoring.exercise",
     "Experiment": "deskit.widgets.experiment",
     "HundredIntervals": "deskit.widgets.hundred_intervals",
     "Inversion": "deskit.widgets.inversion",
@@ -93,14 +93,14 @@ _LAZY = {
     "Question": "deskit.widgets.question",
     "Stepper": "deskit.widgets.stepper",
     "WarmUpSlider": "deskit.widgets.warm_up",
-    "autocorrelation": "deskit.analysis.steady_state",
-    "batch_means": "deskit.analysis.steady_state",
-    "compare": "deskit.analysis.designs",
-    "confidence_interval": "deskit.analysis.intervals",
-    "fit": "deskit.analysis.fitting",
-    "replicate": "deskit.analysis.replication",
-    "sweep": "deskit.analysis.replication",
-    "warm_up": "deskit.analysis.steady_state",
+    "autocorrelation": "deskit.analysis.output.steady_state",
+    "batch_means": "deskit.analysis.output.steady_state",
+    "compare": "deskit.analysis.experiments.designs",
+    "confidence_interval": "deskit.analysis.output.intervals",
+    "fit": "deskit.analysis.inputs.fitting",
+    "replicate": "deskit.analysis.experiments.replication",
+    "sweep": "deskit.analysis.experiments.replication",
+    "warm_up": "deskit.analysis.output.steady_state",
 }
 
 

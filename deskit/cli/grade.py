@@ -55,7 +55,7 @@ def grade(
 
     This runs the students' code with your own rights. It is not a sandbox.
     """
-    from deskit.grading.round import Round
+    from deskit.grading.marking.marking_run import Round
 
     with TemporaryDirectory(prefix="deskit-") as scratch:
         marking = Round(submissions, Path(scratch), out, exercises, seed, gradebook, column)

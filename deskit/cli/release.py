@@ -21,9 +21,9 @@ def release(masters: Path, out: Path | None, gradescope: Path | None, seed: int)
 
     By default they go above a folder named solutions, and otherwise in a folder named release.
     """
-    from deskit.grading.gradescope import write_autograder
-    from deskit.grading.release import default_folder
-    from deskit.grading.release import release as release_one
+    from deskit.grading.authoring.release import default_folder
+    from deskit.grading.authoring.release import release as release_one
+    from deskit.grading.gradebooks.gradescope import write_autograder
 
     paths = sorted(masters.glob("*.ipynb")) if masters.is_dir() else [masters]
     if not paths:

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from deskit.analysis import running
-from deskit.analysis.result import Result
+from deskit.analysis.runs import running
+from deskit.analysis.runs.result import Result
 from deskit.formats.sigma.batch import run_batch
 from deskit.formats.trace import write_trace
 from deskit.kernel.errors import ModelError, located

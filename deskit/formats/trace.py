@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import closing
 from typing import Any, TextIO
 
-from deskit.analysis.progress import tracing
-from deskit.analysis.result import Result
+from deskit.analysis.runs.progress import tracing
+from deskit.analysis.runs.result import Result
 from deskit.formats.files import FilePath, as_path, replacing
 
 

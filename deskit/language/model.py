@@ -131,7 +131,7 @@ class BaseModel(Value):
                 )
 
     def _repr_mimebundle_(self, **_options: object) -> dict[str, str]:
-        from deskit.views.still import model_bundle
+        from deskit.views.static_output import model_bundle
 
         return model_bundle(self)
 

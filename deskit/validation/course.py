@@ -8,8 +8,8 @@ from pathlib import Path
 from joblib import Parallel, delayed
 
 from deskit.formats.notebook_file import open_notebook
-from deskit.grading.notebooks import parse_notebook
-from deskit.grading.paper import is_master
+from deskit.grading.authoring.loaded_exercise import is_master
+from deskit.grading.authoring.notebooks import parse_notebook
 from deskit.kernel.errors import ModelError
 from deskit.validation.exercises import faults_of_master
 from deskit.validation.findings import Fault, Findings

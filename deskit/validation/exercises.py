@@ -8,8 +8,8 @@ from typing import Any
 import nbformat
 
 from deskit.formats.notebook_file import open_notebook
-from deskit.grading.notebooks import HIDDEN, SOLUTION
-from deskit.grading.release import default_folder, released
+from deskit.grading.authoring.notebooks import HIDDEN, SOLUTION
+from deskit.grading.authoring.release import default_folder, released
 from deskit.validation.findings import Fault, place_of
 
 # Anything shorter could be in a task's text by chance.

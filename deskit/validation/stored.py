@@ -11,7 +11,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 
 from deskit.formats.files import replacing
 from deskit.formats.notebook_file import notebook_text
-from deskit.grading.kernels import kernel_manager
+from deskit.grading.marking.kernels import kernel_manager
 from deskit.validation.findings import Fault, place_of
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"

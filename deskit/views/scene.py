@@ -7,8 +7,8 @@ from markupsafe import Markup
 from deskit.kernel.engine import Engine
 from deskit.kernel.records import Step
 from deskit.language.model import BaseModel
-from deskit.views import state_table
 from deskit.views.markup import tag
+from deskit.views.tables import state as state_table
 
 
 class Scene(ABC):

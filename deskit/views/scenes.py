@@ -5,8 +5,8 @@ from functools import lru_cache
 from deskit.graphs.model import EventGraph
 from deskit.language.model import BaseModel
 from deskit.lines.model import Line
-from deskit.views.graph_scene import GraphScene
-from deskit.views.line_scene import LineScene
+from deskit.views.graph.scene import GraphScene
+from deskit.views.line.scene import LineScene
 from deskit.views.scene import Scene
 
 _WIDEST_IN_A_NARROW_SPACE = 620

@@ -6,12 +6,12 @@ import anywidget
 import traitlets
 from markupsafe import Markup
 
-from deskit.analysis.formulas import mmck
-from deskit.analysis.running import run
+from deskit.analysis.output.formulas import mmck
+from deskit.analysis.runs.running import run
 from deskit.kernel.errors import DeskitError, ModelError
 from deskit.library import load
-from deskit.views.capacity_plot import capacity_plot
 from deskit.views.markup import bold, heading_row, joined, tag
+from deskit.views.svg.capacity import capacity_plot
 from deskit.widgets.controls import slot
 from deskit.widgets.panel import Message
 from deskit.widgets.stepper import STYLES, asset

@@ -8,13 +8,13 @@ import anywidget
 import traitlets
 from markupsafe import Markup
 
-from deskit.analysis.lockstep import Divergence
-from deskit.analysis.verdict import describe
+from deskit.analysis.equivalence.lockstep import Divergence
+from deskit.analysis.equivalence.verdict import describe
 from deskit.kernel.errors import DeskitError
-from deskit.views import still
-from deskit.views.future_table import future_table
+from deskit.views import static_output as still
 from deskit.views.markup import bold, button, joined, tag
 from deskit.views.numbers import time_text
+from deskit.views.tables.future import future_table
 from deskit.widgets.controls import sheet, slot
 from deskit.widgets.locked_pair import LockedPair
 from deskit.widgets.operating import click_everything

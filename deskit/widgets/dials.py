@@ -11,8 +11,8 @@ import traitlets
 from markupsafe import Markup
 
 from deskit.kernel.errors import DeskitError
-from deskit.views import interval_plots
 from deskit.views.markup import tag
+from deskit.views.svg import intervals as interval_plots
 from deskit.widgets.controls import slot
 from deskit.widgets.panel import Message
 from deskit.widgets.stepper import asset

@@ -7,16 +7,16 @@ from time import perf_counter
 import pandas as pd
 from markupsafe import Markup
 
-from deskit.analysis.intervals import Interval, interval_of
-from deskit.analysis.live_run import LiveRun
-from deskit.analysis.measures import Measures, Names
-from deskit.analysis.replication import as_count
-from deskit.analysis.workers import Job, catching_warnings, failure
+from deskit.analysis.experiments.live_run import LiveRun
+from deskit.analysis.experiments.measures import Measures, Names
+from deskit.analysis.experiments.replication import as_count
+from deskit.analysis.experiments.workers import Job, catching_warnings, failure
+from deskit.analysis.output.intervals import Interval, interval_of
 from deskit.kernel.errors import DeskitError, ModelError, SimulationError
 from deskit.kernel.stopping import as_time
 from deskit.language.model import BaseModel
-from deskit.views.interval_plots import interval_rows, sample_paths
 from deskit.views.markup import bold, tag
+from deskit.views.svg.intervals import interval_rows, sample_paths
 from deskit.widgets.controls import slot
 from deskit.widgets.dials import Dial, DialWidget
 from deskit.widgets.panel import Message

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from deskit.analysis.intervals import Interval, as_level, interval_of
+from deskit.analysis.output.intervals import Interval, as_level, interval_of
 from deskit.kernel import frozen
 from deskit.kernel.errors import ModelError, suggestion
 from deskit.kernel.streams import SeededStream
-from deskit.views.interval_plots import hundred_intervals
 from deskit.views.markup import bold, button, joined, tag
+from deskit.views.svg.intervals import hundred_intervals
 from deskit.widgets.controls import slot
 from deskit.widgets.dials import Dial, DialWidget
 from deskit.widgets.panel import Message

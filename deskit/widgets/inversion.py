@@ -12,7 +12,7 @@ from deskit.kernel import frozen
 from deskit.kernel.errors import Fault, ModelError, shortened, suggestion
 from deskit.kernel.streams import SeededStream
 from deskit.kernel.variates import VARIATES, Variates
-from deskit.views.random_plots import inversion_plot
+from deskit.views.svg.random_numbers import inversion_plot
 from deskit.widgets.picture_panel import PicturePanel, Range
 
 _MENU = [

@@ -9,7 +9,7 @@ from deskit.kernel import frozen
 from deskit.kernel.errors import ModelError, suggestion
 from deskit.kernel.sources import GENERATORS, Congruential
 from deskit.kernel.streams import SeededStream
-from deskit.views.random_plots import pairs_plot, triples_plot
+from deskit.views.svg.random_numbers import pairs_plot, triples_plot
 from deskit.widgets.picture_panel import PicturePanel, Range
 
 _COUNT = 2500

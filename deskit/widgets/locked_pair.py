@@ -4,7 +4,7 @@ from math import inf, nextafter
 
 from markupsafe import Markup
 
-from deskit.analysis.lockstep import (
+from deskit.analysis.equivalence.lockstep import (
     Contender,
     Divergence,
     end_of_instant,

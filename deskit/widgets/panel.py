@@ -5,19 +5,19 @@ from typing import Any
 
 from markupsafe import Markup
 
-from deskit.analysis.other_orders import endings, rivals
+from deskit.analysis.equivalence.other_orders import endings, rivals
 from deskit.kernel.errors import DeskitError, ModelError, located, suggestion, warnings_to
 from deskit.kernel.stopping import StopRule
 from deskit.language.declarations import parse_setting
 from deskit.language.parsing import split_commas
-from deskit.views import state_table
-from deskit.views.future_table import future_table, unsorted_table
 from deskit.views.markup import bold, button, joined, tag
 from deskit.views.numbers import counted, time_text
-from deskit.views.ordering import why_next
-from deskit.views.path_plot import path_plot
-from deskit.views.tie_table import tie_table
-from deskit.views.trace_table import trace_table
+from deskit.views.svg.paths import path_plot
+from deskit.views.tables import state as state_table
+from deskit.views.tables.future import future_table, unsorted_table
+from deskit.views.tables.ordering import why_next
+from deskit.views.tables.ties import tie_table
+from deskit.views.tables.trace import trace_table
 from deskit.widgets import controls
 from deskit.widgets.prediction import MODES, Predictions
 from deskit.widgets.session import Session

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from deskit.kernel import frozen
 from deskit.kernel.errors import DeskitError, ModelError
 from deskit.views.markup import bold, joined, tag, with_code
-from deskit.views.random_plots import PLOT_CSS, still_image
+from deskit.views.svg.random_numbers import PLOT_CSS, still_image
 from deskit.widgets.controls import slot
 from deskit.widgets.panel import Message
 from deskit.widgets.stepper import STYLES, asset

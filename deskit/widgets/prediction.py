@@ -7,7 +7,7 @@ from markupsafe import Markup
 from deskit.kernel.errors import ModelError
 from deskit.views.markup import bold, joined, tag
 from deskit.views.numbers import event_text, time_text, value_text
-from deskit.views.ordering import why_before, why_next
+from deskit.views.tables.ordering import why_before, why_next
 from deskit.widgets.session import Session
 from deskit.widgets.typed import typed_number
 

@@ -18,7 +18,7 @@ from deskit.kernel.trial import UNDISTURBED, Trial
 from deskit.language.model import BaseModel
 from deskit.lines.engine import LineEngine
 from deskit.views.scenes import scene_for
-from deskit.views.trace_table import trace_row
+from deskit.views.tables.trace import trace_row
 from deskit.widgets.history import Window
 
 STEPS_IN_THE_PLOT = 1000

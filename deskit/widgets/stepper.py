@@ -13,7 +13,7 @@ from deskit.kernel.future import Pending
 from deskit.kernel.trial import UNDISTURBED, Trial
 from deskit.language.model import BaseModel
 from deskit.lines.model import Line
-from deskit.views import still
+from deskit.views import static_output as still
 from deskit.widgets import controls
 from deskit.widgets.operating import click_everything
 from deskit.widgets.panel import Message, Panel

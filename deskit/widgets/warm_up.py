@@ -9,15 +9,15 @@ import numpy as np
 import traitlets
 from markupsafe import Markup
 
-from deskit.analysis.intervals import Interval, interval_of
-from deskit.analysis.replication import as_count
-from deskit.analysis.steady_state import SLICES, doubt_about, warm_up_quietly
+from deskit.analysis.experiments.replication import as_count
+from deskit.analysis.output.intervals import Interval, interval_of
+from deskit.analysis.output.steady_state import SLICES, doubt_about, warm_up_quietly
 from deskit.kernel import frozen
 from deskit.kernel.engine import start
 from deskit.kernel.errors import ModelError
 from deskit.language.model import BaseModel
 from deskit.views.markup import bold, heading_row, joined, tag
-from deskit.views.warm_up_plot import PLOT_CSS, cutoff_plot, still_plot
+from deskit.views.svg.warm_up import PLOT_CSS, cutoff_plot, still_plot
 from deskit.widgets.controls import slot
 from deskit.widgets.panel import Message
 from deskit.widgets.stepper import STYLES, asset

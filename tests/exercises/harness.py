@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from deskit.grading.paper import load_paper
+from deskit.grading.authoring.loaded_exercise import load_paper
 
 FOLDER = Path(__file__).parents[2] / "exercises"
 MASTERS = sorted((FOLDER / "solutions").glob("*.ipynb"))

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from deskit import library, load
-from deskit.grading.paper import load_paper
-from deskit.grading.release import released
+from deskit.grading.authoring.loaded_exercise import load_paper
+from deskit.grading.authoring.release import released
 from tests.exercises.harness import FOLDER, MASTERS, master
 
 each_master = pytest.mark.parametrize("path", MASTERS, ids=lambda path: path.stem)

@@ -12,7 +12,7 @@ from deskit.formats.course import copy_course
 from deskit.kernel.streams import SeededStream
 from deskit.widgets.inversion import quantile_function
 from tests.lessons.harness import assert_quoted_and_shown, cells, defined, lesson
-from tests.test_random_widgets import stripes
+from tests.widgets.test_random_widgets import stripes
 
 ORDERS = lesson("10").parent / "data" / "cafe-orders.csv"
 

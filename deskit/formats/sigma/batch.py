@@ -11,8 +11,8 @@ from pathlib import Path, PureWindowsPath
 from shutil import copyfileobj
 from typing import Any, NamedTuple
 
-from deskit.analysis import running
-from deskit.analysis.result import Result
+from deskit.analysis.runs import running
+from deskit.analysis.runs.result import Result
 from deskit.formats.files import read_saved_text, replacing
 from deskit.formats.sigma.outline import Text
 from deskit.formats.sigma.values import as_type, number, seed_in, stop_rule

@@ -1,0 +1,1 @@
+"""Testing whether two models, or two orders of a tie, behave alike."""

@@ -1,0 +1,164 @@
+"""Comparing designs with a control, run for run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from math import nan
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from deskit.analysis.experiments.measures import Measures, Names
+from deskit.analysis.experiments.replication import as_count, replicate_each
+from deskit.analysis.experiments.workers import Job, Runner
+from deskit.analysis.output.intervals import Interval, as_level, interval_of
+from deskit.kernel import frozen
+from deskit.kernel.errors import ModelError, located, suggestion
+from deskit.language.model import BaseModel
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def compare(
+    designs: Mapping[Any, BaseModel] | Sequence[BaseModel],
+    n: int = 10,
+    until: float | None = None,
+    seed: int | None = None,
+    watch: Names = None,
+    *,
+    control: Any = None,
+    common: bool = True,
+    level: float = 0.95,
+    workers: int | None = None,
+    progress: bool | None = None,
+    **options: Any,
+) -> Differences:
+    """Paired intervals for each design minus the `control`, which is the first unless another is named.
+
+    `designs` maps names to models; those of a list are named 0, 1, 2... Give one measure, in any of the
+    ways that `replicate` takes. All the intervals hold together with a chance of at least `level`.
+    With `common=False` the designs share no random numbers.
+    """
+    models = _named(designs)
+    control = next(iter(models)) if control is None else control
+    _check_name(control, list(models))
+    n, level = as_count(n, least=2), as_level(level)
+    as_count(n * len(models))
+    # The control's seed serves for all: models with seeds of their own would have nothing in common.
+    measures = Measures.of(models[control], until, seed, watch, **options)
+    if len(measures.columns) != 1:
+        raise ModelError(
+            f"Designs are compared on one measure, but there are {len(measures.columns)}: "
+            f"{', '.join(measures.columns)}. Choose one, with watch=, final=, tally= or measure=."
+        )
+    jobs = [
+        Job(model, 0 if common else place * n, f"design {name}", f"designs[{name!r}]")
+        for place, (name, model) in enumerate(models.items())
+    ]
+    figures = [
+        [row[0] for row in rows] for rows in replicate_each(jobs, n, Runner(measures, workers, progress))
+    ]
+    names = pd.Index(list(models), tupleize_cols=False)
+    runs = pd.DataFrame(zip(*figures, strict=True), columns=names).rename_axis("replication")
+    return Differences(runs, control, measures.columns[0], level, common)
+
+
+def _named(designs: Any) -> dict[Any, BaseModel]:
+    if not (isinstance(designs, Mapping) or frozen.is_sequence(designs)):
+        raise ModelError('Give the designs together, as in compare({"old": a, "new": b}, 10, until=100).')
+    models = dict(designs if isinstance(designs, Mapping) else enumerate(designs))
+    if len(models) < 2:
+        raise ModelError("A comparison needs at least two designs.")
+    for name, model in models.items():
+        if not isinstance(model, BaseModel):
+            raise ModelError(f"Design {name} must be a model, but it is {frozen.describe(model)}.")
+    return models
+
+
+def _check_name(name: Any, names: list[Any]) -> None:
+    if name not in names:
+        raise ModelError(f"No design is named {frozen.describe(name)}.{suggestion(name, map(str, names))}")
+
+
+class Differences:
+    """`differences[name]` is the interval for that design minus the control.
+
+    `runs` has the figure from every run, and `table` a row for each design.
+    """
+
+    def __init__(self, runs: pd.DataFrame, control: Any, measure: str, level: float, common: bool) -> None:
+        self.runs, self.control, self.measure, self.level = runs, control, measure, level
+        self._common = common
+        others = [name for name in runs.columns if name != control]
+        # Bonferroni: the chance that any interval misses is at most the sum of their separate chances.
+        self._own_level = 1 - (1 - level) / len(others)
+        self._means = {}
+        for name in runs.columns:
+            with located(f"Design {name}"):
+                self._means[name] = interval_of(runs[name], level).mean
+        self._intervals = {name: interval_of(runs[name] - runs[control], self._own_level) for name in others}
+
+    def __getitem__(self, name: Any) -> Interval:
+        _check_name(name, list(self._means))
+        if name == self.control:
+            raise ModelError(f"{name} is the control, from which the others' differences are measured.")
+        return self._intervals[name]
+
+    def _variance_saved(self, name: Any) -> float:
+        """Independent runs would give the difference the sum of the two variances."""
+        own, control = self.runs[name], self.runs[self.control]
+        apart = own.var() + control.var()
+        return float(1 - (own - control).var() / apart) if self._common and apart else nan
+
+    @property
+    def table(self) -> pd.DataFrame:
+        columns = ["mean", "difference", "half_width", "low", "high", "variance saved", "verdict"]
+        rows = [
+            (self._means[name], d.mean, d.half_width, d.low, d.high, self._variance_saved(name), _verdict(d))
+            for name, d in self._intervals.items()
+        ]
+        names = pd.Index(list(self._intervals), name="design", tupleize_cols=False)
+        return pd.DataFrame(rows, names, columns)
+
+    def plot(self) -> Figure:
+        """Each difference with its interval, beside a line at zero."""
+        from deskit.views.figures.differences import differences_figure
+
+        return differences_figure(self._intervals, f"{self.measure}: difference from {self.control}")
+
+    def __repr__(self) -> str:
+        narrowest = min(self._intervals.values(), key=lambda d: d.half_width or float("inf"))
+        rows = [
+            ["design", "mean", "difference", "verdict", "variance saved" * self._common],
+            [str(self.control), narrowest._written(self._means[self.control]), "", "control", ""],
+        ]
+        for name, found in self._intervals.items():
+            saved = self._variance_saved(name)
+            # Rounding must not claim that all the variance has gone.
+            share = f"{saved:.{1 if 0.99 < saved < 1 else 0}%}" if saved == saved else ""
+            rows.append(
+                [str(name), narrowest._written(self._means[name]), str(found), _verdict(found), share]
+            )
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = [
+            "   ".join(
+                format(cell, f"{side}{width}") for cell, side, width in zip(row, "<>><>", widths, strict=True)
+            )
+            for row in rows
+        ]
+        numbers = "common" if self._common else "independent"
+        confidence = f"The interval is at {100 * self.level:.4g}%."
+        if len(self._intervals) > 1:
+            confidence = (
+                f"Each interval is at {100 * self._own_level:.4g}%, "
+                f"so that all {len(self._intervals)} hold together at {100 * self.level:.4g}%."
+            )
+        heading = f"{self.measure}, from {len(self.runs):,} replications with {numbers} random numbers"
+        return "\n".join([heading, "", *map(str.rstrip, lines), "", confidence])
+
+
+def _verdict(difference: Interval) -> str:
+    if difference.mean == difference.half_width == 0:
+        return "identical"
+    return "lower" if difference.high < 0 else "higher" if difference.low > 0 else "cannot tell"

@@ -1,0 +1,185 @@
+"""Doing many runs: in this process, on every core, or on a Dask cluster. The figures are the same."""
+
+import re
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import dataclass, field
+from functools import lru_cache
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from deskit.analysis.experiments.measures import Measures
+from deskit.analysis.runs.progress import is_watched, silenced
+from deskit.kernel import frozen, limits
+from deskit.kernel.errors import SimulationError, warn, warnings_to
+from deskit.language.model import BaseModel
+
+SECONDS_WORTH_SHARING = 4.0
+"""Starting workers takes about a second, so less work than this stays in this process."""
+SECONDS_BEFORE_PROGRESS = 2.0
+
+
+class Job(NamedTuple):
+    model: BaseModel
+    replication: int
+    design: str = ""
+    """What to call the model in a message, when there are several."""
+    code: str = "model"
+    """How the user would write the model."""
+
+
+class Outcome(NamedTuple):
+    figures: tuple[float, ...]
+    warnings: list[str]
+    failure: str | None = None
+
+
+class ReplicationError(SimulationError):
+    """`Stepper(error.model, error.seed, error.replication, at=error.step)` opens just before the failure."""
+
+    model: BaseModel
+    seed: int
+    replication: int
+    step: int
+
+
+class Runner:
+    """Collects the figures of jobs in `rows`, always in the order of the jobs."""
+
+    def __init__(self, measures: Measures, workers: int | None, progress: bool | None) -> None:
+        self.measures = measures
+        self.rows: list[tuple[float, ...]] = []
+        self.interrupted = False
+        self._workers = workers if workers in (None, -1) else frozen.whole(workers, "workers", least=1)
+        self._progress = is_watched() if progress is None else progress
+        self._warned: set[str] = set()
+
+    def do(self, jobs: Sequence[Job]) -> None:
+        """An interrupt keeps the rows up to the first unfinished job, so it does not favour short runs."""
+        from tqdm import tqdm
+
+        bar = tqdm(
+            initial=len(self.rows),
+            total=len(self.rows) + len(jobs),
+            unit=" runs",
+            delay=SECONDS_BEFORE_PROGRESS,
+            leave=False,
+            disable=not self._progress,
+            # A notebook paints standard error red.
+            file=sys.stdout if "ipykernel" in sys.modules else sys.stderr,
+        )
+        try:
+            with bar, closing(self._outcomes(jobs)) as outcomes:
+                for job, outcome in zip(jobs, outcomes, strict=True):
+                    self._keep(job, outcome)
+                    bar.update()
+        except KeyboardInterrupt:
+            if not self.rows:
+                raise
+            self.interrupted = True
+
+    def _keep(self, job: Job, outcome: Outcome) -> None:
+        for message in outcome.warnings:
+            if message not in self._warned:
+                self._warned.add(message)
+                warn(message)
+        if outcome.failure is not None:
+            raise failure(job, self.measures.options["seed"], outcome.failure)
+        self.rows.append(outcome.figures)
+
+    def _outcomes(self, jobs: Sequence[Job]) -> Generator[Outcome, None, None]:
+        on_dask = self._workers is None and _has_dask_client()
+        done, began = 0, perf_counter()
+        while done < len(jobs) and self._workers in (None, 1) and not on_dask:
+            yield attempt(jobs[done], self.measures)
+            done += 1
+            spent, left = perf_counter() - began, len(jobs) - done
+            # A model's first run includes writing its loop, so a moment's work is no guide to the rest.
+            is_long = spent > SECONDS_WORTH_SHARING / 4 and spent / done * left > SECONDS_WORTH_SHARING
+            if self._workers is None and is_long and left > 1:
+                break
+        if done < len(jobs):
+            yield from self._shared_out(jobs[done:], on_dask)
+
+    def _shared_out(self, jobs: Sequence[Job], on_dask: bool) -> Generator[Outcome, None, None]:
+        from joblib import Parallel, delayed, parallel_config
+
+        in_force = {name: value for name, value in vars(limits).items() if name.isupper()}
+        with parallel_config(backend="dask") if on_dask else nullcontext():
+            parallel = Parallel(n_jobs=self._workers or -1, return_as="generator")
+            outcomes = parallel(
+                delayed(_attempt_elsewhere)(Recipe.of(job.model), job.replication, self.measures, in_force)
+                for job in jobs
+            )
+            try:
+                for outcome in outcomes:  # noqa: UP028 (yield from would close it outside the filter below)
+                    yield outcome
+            finally:
+                # After a failure or an interrupt, joblib would warn of the jobs that it drops.
+                with warnings.catch_warnings(action="ignore", category=UserWarning):
+                    outcomes.close()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A model, in a form that a worker can recognise without building and translating it again."""
+
+    kind: type[BaseModel]
+    text: str
+    arguments: dict[str, Any] = field(compare=False)
+
+    @classmethod
+    def of(cls, model: BaseModel) -> "Recipe":
+        return cls(type(model), repr(model), model._arguments())
+
+
+@lru_cache(maxsize=128)
+def _built(recipe: Recipe, _thread: int) -> BaseModel:
+    """A model keeps the loops written for it, so each of a worker's threads has its own."""
+    return frozen.build(recipe.kind, recipe.arguments)
+
+
+def _attempt_elsewhere(
+    recipe: Recipe, replication: int, measures: Measures, limits_in_force: Mapping[str, int]
+) -> Outcome:
+    vars(limits).update(limits_in_force)
+    return attempt(Job(_built(recipe, threading.get_ident()), replication), measures)
+
+
+def attempt(job: Job, measures: Measures) -> Outcome:
+    """A failure is returned and not raised, so the one reported is the first, whichever worker is quicker."""
+    messages: list[str] = []
+    with catching_warnings(messages.append), silenced():
+        try:
+            return Outcome(measures.taken_from(measures.run(job.model, job.replication)), messages)
+        except SimulationError as error:
+            return Outcome((), messages, str(error))
+
+
+def catching_warnings(show: Callable[[str], object]) -> AbstractContextManager[None]:
+    """Only on the main thread: Python's warning filters are shared, so another would catch its warnings."""
+    return warnings_to(show) if threading.current_thread() is threading.main_thread() else nullcontext()
+
+
+def failure(job: Job, seed: int, message: str) -> ReplicationError:
+    found = re.search(r"\b(?:in|after) step (\d+)", message)
+    step = max(0, int(found[1]) - 1) if found else 0
+    opening = f"Stepper({job.code}, seed={seed}, replication={job.replication}{f', at={step}' * bool(step)})"
+    error = ReplicationError(
+        f"Replication {job.replication}{f' of {job.design}' * bool(job.design)}, with seed {seed}, failed. "
+        f"{message}\nTo see it happen, open {opening} and press Step."
+    )
+    error.model, error.seed, error.replication, error.step = job.model, seed, job.replication, step
+    return error
+
+
+def _has_dask_client() -> bool:
+    # Whoever has a client has imported distributed. Nobody else should wait for it.
+    distributed = sys.modules.get("distributed")
+    try:
+        return distributed is not None and distributed.default_client().status == "running"
+    except ValueError:
+        return False

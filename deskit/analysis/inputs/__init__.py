@@ -1,0 +1,1 @@
+"""Input modelling: fitting distributions to data."""

@@ -1,0 +1,256 @@
+"""Fitting the language's variates to data, and ranking them."""
+
+from __future__ import annotations
+
+import os
+import textwrap
+import warnings
+from collections.abc import Iterable, Iterator
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from deskit.analysis.inputs.families import FAMILIES, Family, Values, most_likely
+from deskit.kernel import frozen
+from deskit.kernel.errors import ModelError, suggestion
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+_FEWEST_VALUES, _FEW_VALUES, _FEW_DIFFERENT_VALUES = 5, 30, 8
+_CLOSE_IN_AIC = 2
+# With enough data any family is provably wrong. A gap below this is not worth a remark.
+_HARMLESS_GAP = 0.02
+
+
+class Candidate(NamedTuple):
+    name: str
+    expression: str
+    law: Any
+    aic: float
+    gap: float
+
+
+def fit(values: Iterable[float]) -> Fit:
+    """Fit each family of variates by maximum likelihood, and rank them by AIC.
+
+    For a file, write `fit(read_data(path, column))`.
+    """
+    numbers = _checked(values)
+    unit = _rounding_unit(numbers)
+    if unit:
+        numbers = (numbers / unit).round() * unit
+    if len(set(numbers)) < 3:
+        raise ModelError(f"Two different values are too few to fit a curve to. Use {_discrete(numbers)}.")
+    # The search tries impossible parameters, and scipy would complain of each.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        found = [_candidate(name, numbers, unit) for name in FAMILIES if not _obstacle(name, numbers, unit)]
+    return Fit(numbers, unit, sorted(filter(None, found), key=lambda candidate: candidate.aic))
+
+
+class Fit:
+    """The families that were fitted, best first."""
+
+    def __init__(self, values: Values, unit: float, ranked: list[Candidate]) -> None:
+        self._values, self._unit, self._ranked = values, unit, ranked
+        self.expression = ranked[0].expression
+        self.notes = [*_remarks_on_data(values, unit), *_remarks_on_fits(values, unit, ranked)]
+
+    def __getitem__(self, family: str) -> str:
+        """That family's expression."""
+        return self._named(family).expression
+
+    def table(self) -> pd.DataFrame:
+        """`behind` is the AIC less the best one's. `gap` is the Kolmogorov-Smirnov distance."""
+        import pandas as pd
+
+        least = self._ranked[0].aic
+        with np.errstate(all="ignore"):
+            rows = [
+                (c.name, c.expression, c.aic - least, c.gap, c.law.mean(), c.law.std()) for c in self._ranked
+            ]
+        columns = ["family", "expression", "behind", "gap", "mean", "sd"]
+        return pd.DataFrame(rows, columns=columns).set_index("family")
+
+    def plot(self, *families: str, label: str = "value") -> Figure:
+        """A histogram and a Q-Q plot, for these families or else the best three. `label` names the data."""
+        from deskit.views.figures.fits import fit_plot
+
+        chosen = [self._named(family) for family in families] or self._ranked[:3]
+        laws = {candidate.expression: candidate.law for candidate in chosen}
+        return fit_plot(self._values, self._unit, laws, frozen.text(label, "label"))
+
+    def _named(self, family: str) -> Candidate:
+        for candidate in self._ranked:
+            if candidate.name == family:
+                return candidate
+        if frozen.text(family, "A family's name") not in FAMILIES:
+            raise ModelError(f"No family that is fitted is named {family}.{suggestion(family, FAMILIES)}")
+        reason = _obstacle(family, self._values, self._unit) or "no parameters were found that suit the data"
+        raise ModelError(f"{family} was not fitted: {reason}.")
+
+    def __repr__(self) -> str:
+        values, table = self._values, self.table()
+        width = max(map(len, table["expression"]))
+        lines = [
+            f"{len(values):,} values from {values.min():.6g} to {values.max():.6g}, "
+            f"with mean {values.mean():.4g} and sd {values.std(ddof=1):.4g}.",
+            "",
+            f"{'best first':{width}}  {'behind':>9}  {'gap':>6}  {'mean':>9}  {'sd':>9}",
+            *(
+                f"{row.expression:{width}}  {row.behind:9.1f}  {row.gap:6.3f}  {row.mean:9.4g}  {row.sd:9.4g}"
+                for row in table.itertuples()
+            ),
+        ]
+        notes = (textwrap.fill(note, 96, initial_indent="- ", subsequent_indent="  ") for note in self.notes)
+        return "\n".join([*lines, "", *notes]).rstrip()
+
+
+def _checked(values: Any) -> Values:
+    if isinstance(values, str | os.PathLike):
+        raise ModelError(f"fit takes numbers. For a file, write fit(read_data({os.fspath(values)!r})).")
+    if getattr(values, "ndim", 1) > 1:
+        raise ModelError("fit takes one column of numbers, and this is a table. Pick a column.")
+    items = frozen.sequence(values, "The data to fit")
+    for position, item in enumerate(items, 1):
+        if not isinstance(item, Real) or not abs(item) < 1e100:  # type: ignore[operator]
+            shown = str(item) if isinstance(item, float) else frozen.describe(item)
+            raise ModelError(
+                f"Value {position:,} of the data is {shown}, which cannot be fitted. "
+                "Find out why it is there, and then correct it or leave it out."
+            )
+    if len(items) < _FEWEST_VALUES:
+        raise ModelError(
+            f"A fit needs at least {_FEWEST_VALUES} values, and was given {len(items)}. Without data, "
+            "ask for the least, likeliest and greatest value, and use triangular(low, mode, high)."
+        )
+    numbers = np.array(items, dtype=float)
+    if np.ptp(numbers) <= max(1e-12 * np.abs(numbers).max(), 1e-100):
+        raise ModelError(
+            f"Every value is {numbers[0]:g}, so there is nothing to fit. Use that number itself."
+        )
+    return numbers
+
+
+def _rounding_unit(values: Values) -> float:
+    """What the values are all multiples of, or 0 if there is no sign that rounding matters."""
+    distinct = np.unique(values)
+    gaps = np.diff(distinct)
+    # Differences of clock readings carry a little noise, which is no real gap.
+    gaps = gaps[gaps > 1e-8 * np.median(np.abs(distinct - np.median(distinct)))]
+    if len(gaps) == len(values) - 1 and 0 not in distinct:
+        return float(np.all(values % 1 == 0) and gaps.min() < 1000)
+    power = 10.0 ** np.floor(np.log10(gaps.min() * 1.001))
+    for unit in (float(f"{gaps.min():.9g}"), power):
+        multiples = distinct / unit
+        if np.abs(multiples).max() < 1e9 and np.abs(multiples - multiples.round()).max() < 1e-3:
+            return float(unit)
+    return 0.0
+
+
+def _is_coarse(values: Values, unit: float) -> bool:
+    """Fine rounding makes no difference to a fit, unless it has made zeros."""
+    return bool(unit and (unit > stats.iqr(values) / 50 or values.min() == 0))
+
+
+def _obstacle(name: str, values: Values, unit: float) -> str:
+    if values.min() < 0 and (FAMILIES[name].positive or name in ("exponential", "poisson")):
+        return "the data have negative values"
+    if values.min() == 0 and FAMILIES[name].positive and not unit:
+        return "the data have exact zeros"
+    if name == "gamma" and values.std() < 1e-4 * values.mean():
+        return "the data vary too little for its density to be computed"
+    return "the data are not counts" if name == "poisson" and unit != 1 else ""
+
+
+def _candidate(name: str, values: Values, unit: float) -> Candidate | None:
+    family = FAMILIES[name]
+    try:
+        parameters, log_likelihood = most_likely(family, values, unit * _is_coarse(values, unit))
+    except (ValueError, RuntimeError):
+        return None
+    if not np.isfinite(log_likelihood):
+        return None
+    words = _written(family, parameters, values)
+    law = family.law([float(word) for word in words])
+    distinct, counts = np.unique(values, return_counts=True)
+    shares = counts.cumsum() / len(values)
+    over = np.abs(shares - law.cdf(distinct + unit / 2))
+    under = np.abs(shares - counts / len(values) - law.cdf(distinct - unit / 2))
+    aic = 2 * len(parameters) - 2 * log_likelihood
+    return Candidate(name, f"{name}({', '.join(words)})", law, aic, float(max(over.max(), under.max())))
+
+
+def _written(family: Family, parameters: Values, values: Values) -> list[str]:
+    """Four digits, or as many more as it takes to leave the distribution as it was."""
+    probes = np.quantile(values, np.linspace(0, 1, 21))
+    exact = family.law(list(parameters)).cdf(probes)
+    for digits in range(4, 18):
+        rounded = [float(f"{parameter:.{digits}g}") for parameter in parameters]
+        if np.abs(family.law(rounded).cdf(probes) - exact).max() < 0.001:
+            break
+    return [repr(number).removesuffix(".0") for number in rounded]
+
+
+def _discrete(values: Values) -> str:
+    distinct, repeats = np.unique(values, return_counts=True)
+    shares = np.diff(np.round(repeats.cumsum() / len(values), 6), prepend=0)  # so that they add up to 1
+    lists = (", ".join(f"{number:.10g}" for number in numbers) for numbers in (distinct, shares))
+    return "discrete([{}], [{}])".format(*lists)
+
+
+def _remarks_on_data(values: Values, unit: float) -> Iterator[str]:
+    count, (distinct, repeats) = len(values), np.unique(values, return_counts=True)
+    if count < _FEW_VALUES:
+        yield f"{count} values are too few to tell the families apart, or to say much about the tail."
+    if negatives := int((values < 0).sum()):
+        yield (
+            f"Values below 0: {negatives:,}. Only families that can be negative were tried. "
+            "If these are times, look for a mistake in the data."
+        )
+    elif distinct[0] == 0 and not unit:
+        yield (
+            f"Values of exactly 0: {repeats[0]:,}. So gamma, weibull and lognormal were not tried. "
+            "Model the chance of a 0 separately, and fit the rest."
+        )
+    if _is_coarse(values, unit):
+        zeros = f", and a 0 to be anything below {unit / 2:g}" if distinct[0] == 0 else ""
+        yield f"The values are taken to be rounded to the nearest {unit:g}{zeros}."
+    if len(distinct) <= min(_FEW_DIFFERENT_VALUES, count / 3):
+        yield f"If no other values can occur, use {_discrete(values)}."
+    if np.all(np.diff(values) >= 0):
+        yield "The values only ever rise. If they are clock times, fit the gaps between them."
+    elif count >= _FEW_VALUES and min(np.ptp(values[1:]), np.ptp(values[:-1])) > 0:
+        neighbours = stats.spearmanr(values[:-1], values[1:])
+        if neighbours.pvalue < 0.001 and abs(neighbours.statistic) > 0.1:
+            yield (
+                f"Each value is correlated with the next ({neighbours.statistic:.2f}), and a variate's draws "
+                "are independent. Plot the values in order, and look for a trend or a rush."
+            )
+
+
+def _remarks_on_fits(values: Values, unit: float, ranked: list[Candidate]) -> Iterator[str]:
+    best = ranked[0]
+    close = [candidate for candidate in ranked if candidate.aic - best.aic < _CLOSE_IN_AIC]
+    # Fitting shrinks the gap, so passing this test would prove little. Failing it is telling.
+    if best.gap > max(stats.kstwo.isf(0.05, len(values)), _HARMLESS_GAP):
+        yield (
+            "Even the best fits badly. Look at the plot for two kinds of value, an outlier, or a least "
+            "value to subtract. Or draw from the data themselves, with empirical(values)."
+        )
+    elif len(close) > 1:
+        yield f"The data hardly choose between these: {', '.join(candidate.name for candidate in close)}."
+    has_tail = not FAMILIES[best.name].bounded
+    if has_tail and len(values) * best.law.sf(values.max() - unit / 2) < 0.001:
+        yield f"The best fit hardly ever gives a value as large as {values.max():g}. Is it a mistake?"
+    for candidate in close:
+        if candidate.name == "normal" and values.min() >= 0 and (chance := candidate.law.cdf(0)) > 1e-9:
+            yield (
+                f"About 1 draw in {float(f'{1 / chance:.2g}'):,.0f} from the normal is negative, "
+                f"which stops a run if it is a delay. max(0, {candidate.expression}) is safe."
+            )
+        if candidate.name == "poisson":
+            yield "poisson gives whole numbers. It suits counts, and not times that were rounded."

@@ -1,0 +1,131 @@
+"""What a steady-state method is asked about: one figure of a model, or observations that the user brings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from deskit.analysis.experiments.measures import Measures
+from deskit.analysis.output.slices import Slice
+from deskit.analysis.runs.progress import Progress
+from deskit.kernel import frozen
+from deskit.kernel.engine import Engine, start
+from deskit.kernel.errors import ModelError
+from deskit.kernel.pacing import Pacer
+from deskit.kernel.statistics import Tally, TimeAverage
+from deskit.kernel.stopping import StopRule, as_time
+from deskit.language.model import BaseModel
+
+Array = NDArray[np.float64]
+
+MOST_SLICES = 1_000_000
+
+
+@dataclass
+class _KeptTally(Tally):
+    values: list[float] = field(default_factory=list)
+
+    def extend(self, values: Iterable[float]) -> None:
+        # A checkpoint's copy shares the list, so the count says how much of it stands.
+        self.values[self.count :] = new = list(values)
+        super().extend(new)
+
+
+class Subject(NamedTuple):
+    """An expression or a tally, in a model's run from `warmup` to `until`."""
+
+    model: BaseModel
+    name: str
+    is_tally: bool
+    until: float
+    warmup: float
+    seed: int | None
+
+    def slices(self, count: int, replication: int = 0) -> list[Slice]:
+        """So many, of equal time."""
+        if count > MOST_SLICES:
+            raise ModelError(f"That cuts the run into {count:,} pieces, and the most is {MOST_SLICES:,}.")
+        engine, slices = self._start(replication), []
+        with Progress(StopRule(self.until)) as progress:
+            for first, end in pairwise(np.linspace(self.warmup, self.until, count + 1).tolist()):
+                if self.is_tally:
+                    engine.tallies[self.name] = Tally()
+                    Pacer(engine, StopRule(end), {}).run(progress.report)
+                    slices.append(Slice(engine.tallies[self.name].total, engine.tallies[self.name].count))
+                else:
+                    path = TimeAverage(first)
+                    Pacer(engine, StopRule(end), {self.name: path}).run(progress.report)
+                    slices.append(Slice(path.mean * (end - first), end - first))
+        self._finite([part.total for part in slices])
+        return slices
+
+    def observations(self) -> Array:
+        engine = self._start(0)
+        engine.tallies[self.name] = kept = _KeptTally()
+        with Progress(rule := StopRule(self.until)) as progress:
+            Pacer(engine, rule, {}).run(progress.report)
+        return self._finite(kept.values[: engine.tallies[self.name].count])
+
+    def _start(self, replication: int) -> Engine:
+        engine = start(self.model, self.seed, replication)
+        engine.warmup = self.warmup
+        return engine
+
+    def _finite(self, values: list[float]) -> Array:
+        if not np.isfinite(values).all():
+            raise ModelError(f"{self.name} is NaN or infinite for part of the run, so it has no mean.")
+        return np.array(values, dtype=float)
+
+
+def chosen_subject(
+    source: Any, until: float | None, seed: int | None, watch: Any, tally: Any, warmup: float = 0.0
+) -> Subject | None:
+    """None if the source is not a model, and so should be observations."""
+    if not isinstance(source, BaseModel):
+        if isinstance(source, str) or any(option is not None for option in (until, seed, watch, tally)):
+            hint = f" Open it first, with load({source!r})." if isinstance(source, str) else ""
+            raise ModelError(
+                f"Expected a model, or else observations with no until=, seed=, watch= or tally=, "
+                f"but got {frozen.describe(source)}.{hint}"
+            )
+        return None
+    asked = Measures.of(source, until, seed, watch, tally=tally)
+    if len(asked.columns) != 1:
+        usual = [f"watch={name!r}" for name in asked.watch[:1]] + [f"tally={n!r}" for n in asked.tally[:1]]
+        raise ModelError(f"Choose one figure, such as {' or '.join(usual)}.")
+    if until is None:
+        until = getattr(source, "stop", {}).get("until")
+    if until is None:
+        raise ModelError("Say how long to run for, with until=.")
+    until, warmup = as_time(until, "until"), as_time(warmup, "warmup")
+    if warmup >= until:
+        raise ModelError(f"The warm-up ends at {warmup:g} and the run at {until:g}, which leaves no time.")
+    return Subject(source, asked.columns[0], bool(asked.tally), until, warmup, seed)
+
+
+def as_runs(source: Any) -> Array:
+    """A row for each run, from a sequence of observations or a list of such sequences."""
+    if isinstance(source, pd.DataFrame):
+        raise ModelError("Give one column of the table, with its observations in the order of time.")
+    items = source if isinstance(source, np.ndarray) else frozen.sequence(source, "The observations")
+    try:
+        runs = np.atleast_2d(items)
+    except ValueError:
+        raise ModelError("Each run must have the same number of observations.") from None
+    if runs.dtype.kind not in "biuf" or runs.ndim > 2:
+        raise ModelError(f"The observations must be numbers, but they are {frozen.describe(source)}.")
+    for run, place in np.argwhere(~np.isfinite(runs))[:1]:
+        value = str(runs[run, place]).replace("nan", "NaN")
+        raise ModelError(f"Observation {place} (counting from 0) is {value}, so there is no mean.")
+    return runs.astype(float)
+
+
+def as_one_run(source: Any, warmup: float) -> Array:
+    runs = as_runs(source)
+    if len(runs) > 1:
+        raise ModelError(f"Give the observations of one run, and not of {len(runs):,}.")
+    return runs[0, frozen.whole(warmup, "warmup, the number of observations to leave out,") :]

@@ -1,0 +1,284 @@
+"""Long-run means: where the warm-up ends, an interval from one run, and how long a run remembers.
+
+Each function takes a model with `watch=` (an expression) or `tally=`, or else plain observations in order.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from math import nan, sqrt
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from deskit.analysis.experiments.replication import as_count
+from deskit.analysis.output.intervals import Interval, as_level, interval_of
+from deskit.analysis.output.series import Array, as_one_run, as_runs, chosen_subject
+from deskit.analysis.output.settling import unsettled
+from deskit.analysis.output.slices import Slice
+from deskit.kernel import frozen
+from deskit.kernel.errors import ModelError, warn
+from deskit.kernel.stopping import as_time
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SLICES = 200
+"""How many pieces a model's run is cut into, for Welch's plot and MSER."""
+
+_MSER_BATCH = 5
+_FEWEST_POINTS = 10
+_PIECES_OF_A_BATCH = 4
+_CORRELATION_FOR_EACH_PIECE = 0.15
+_USUAL_SPACINGS = 1000
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class WarmUp:
+    """A figure's mean over several runs as it moves along, and the `cutoff` that MSER picks."""
+
+    name: str
+    _axis: str
+    """What `_edges` and `cutoff` are measured in."""
+    _edges: Array
+    _totals: Array
+    """A row for each run, and a column for each slice between two edges. So is `_weights`."""
+    _weights: Array
+
+    @property
+    def means(self) -> pd.Series:
+        """Each slice's mean over all the runs, by the slice's middle. NaN where nothing was tallied."""
+        return self.smoothed(0)
+
+    def smoothed(self, window: int) -> pd.Series:
+        """Welch's moving average, of `window` slices on each side. It narrows to fit at both ends."""
+        at = np.arange(len(self._edges) - 1)
+        reach = np.minimum(np.minimum(at, at[::-1]), min(frozen.whole(window, "window"), len(at)))
+        totals, weights = (np.append(0, part.sum(axis=0).cumsum()) for part in (self._totals, self._weights))
+        first, last = at - reach, at + reach + 1
+        means = _ratio(totals[last] - totals[first], weights[last] - weights[first])
+        middles = pd.Index((self._edges[:-1] + self._edges[1:]) / 2, name=self._axis)
+        return pd.Series(means, index=middles, name=self.name)
+
+    @property
+    def cutoff(self) -> float:
+        """The cut in the first half that leaves the smallest marginal standard error."""
+        filled = np.flatnonzero(self._weights.sum(axis=0))
+        means = _ratio(self._totals.sum(axis=0), self._weights.sum(axis=0))[filled]
+        dropped = _mser(means)
+        edge = self._edges[filled[dropped] if dropped else 0]
+        # A count of observations stays whole, so that it can be a subscript.
+        return int(edge) if self._edges.dtype.kind == "i" else float(edge)
+
+    @property
+    def _dropped(self) -> int:
+        """How many slices come before the cut-off."""
+        return int(np.searchsorted(self._edges, self.cutoff))
+
+    def _estimates(self, dropped: int) -> Array:
+        """Each run's mean, without so many slices."""
+        return _ratio(self._totals[:, dropped:].sum(axis=1), self._weights[:, dropped:].sum(axis=1))
+
+    def plot(self, window: int = 5) -> Figure:
+        """Welch's plot."""
+        from deskit.views.svg.warm_up import welch_figure
+
+        return welch_figure(self.means, self.smoothed(window), self.cutoff, len(self._totals))
+
+    def __repr__(self) -> str:
+        whole, kept = (self._totals[:, d:].sum() / self._weights[:, d:].sum() for d in (0, self._dropped))
+        runs = "one run" if len(self._totals) == 1 else f"{len(self._totals):,} runs"
+        return (
+            f"MSER cuts at {self.cutoff:.10g} of {self._edges[-1]:.10g}. Over {runs}, "
+            f"the mean of {self.name} is {kept:.4g} after the cut, and {whole:.4g} with no cut."
+        )
+
+
+def warm_up(
+    source: Any,
+    n: int = 10,
+    until: float | None = None,
+    seed: int | None = None,
+    watch: str | None = None,
+    *,
+    tally: str | None = None,
+) -> WarmUp:
+    """Average `n` runs moment by moment, to see where the start stops mattering.
+
+    The result has Welch's `.plot(window)`, and MSER's `.cutoff`, which can be given as `warmup=`.
+    Observations may be one run's or a list of runs, and their cut-off is a number of observations.
+    """
+    found = warm_up_quietly(source, n, until, seed, watch, tally)
+    if doubt := doubt_about(found):
+        warn(doubt)
+    return found
+
+
+def warm_up_quietly(
+    source: Any, n: int, until: float | None, seed: int | None, watch: str | None, tally: str | None
+) -> WarmUp:
+    if subject := chosen_subject(source, until, seed, watch, tally):
+        runs = np.array([subject.slices(SLICES, replication) for replication in range(as_count(n))])
+        axis = f"time ({source.time_unit})" if source.time_unit else "time"
+        edges = np.linspace(0, subject.until, SLICES + 1)
+        found = WarmUp(subject.name, axis, edges, runs[..., 0], runs[..., 1])
+    else:
+        runs = as_runs(source)
+        length = runs.shape[1]
+        _need(length, _FEWEST_POINTS, "A warm-up", "")
+        size = min(_MSER_BATCH, length // _FEWEST_POINTS)
+        edges = np.append(np.arange(0, length - size + 1, size), length)
+        totals = np.add.reduceat(runs, edges[:-1].astype(int), axis=1)
+        found = WarmUp(_name(source), "observation", edges, totals, np.diff(edges) * np.ones_like(totals))
+    if np.count_nonzero(found._weights.sum(axis=0)) < _FEWEST_POINTS:
+        raise ModelError(f"{found.name} is tallied too seldom to show a warm-up. Run for longer.")
+    return found
+
+
+def doubt_about(found: WarmUp) -> str:
+    """Why the cut-off should not be trusted, if there is a reason."""
+    slices = list(map(Slice, found._totals.sum(axis=0).tolist(), found._weights.sum(axis=0).tolist()))
+    means = found.means.dropna().to_numpy()
+    if words := unsettled(found.name, slices):
+        return words
+    if _mser(means) == len(means) // 2:
+        return "MSER would cut half of the run, which is the most that it may. Run for longer."
+    return ""
+
+
+def _mser(means: Array) -> int:
+    backwards = (means - means[-1])[::-1]
+    kept = np.arange(1, len(means) + 1)
+    squares = np.cumsum(backwards**2) - np.cumsum(backwards) ** 2 / kept
+    # The last few points often agree by chance, so the search stops half way.
+    scores = (squares / kept**2)[::-1][: len(means) // 2 + 1]
+    rounding = (1e-9 * np.abs(means).max()) ** 2
+    return int(np.argmax(scores <= scores.min() + rounding))
+
+
+@dataclass(frozen=True, repr=False)
+class BatchMeans(Interval):
+    """An interval whose observations are the `means` of `n` batches."""
+
+    means: tuple[float, ...] = field(default=(), kw_only=True)
+
+    @property
+    def correlation(self) -> float:
+        """Between each batch's mean and the next. NaN if they are all the same."""
+        return float(_correlations(np.array(self.means))[1])
+
+    def __repr__(self) -> str:
+        return super().__repr__().replace("observations", "batches")
+
+
+def batch_means(
+    source: Any,
+    batches: int = 20,
+    until: float | None = None,
+    seed: int | None = None,
+    watch: str | None = None,
+    *,
+    tally: str | None = None,
+    warmup: float = 0,
+    level: float = 0.95,
+) -> BatchMeans:
+    """An interval for a long-run mean from one run, which is cut into equal batches after `warmup`.
+
+    A path's batches are of equal time. Those of a tally or of observations have equal counts, and any
+    left over are dropped from the start. It warns if the figure does not settle, or the batches are short.
+    """
+    batches, level = frozen.whole(batches, "The number of batches", least=2), as_level(level)
+    subject = chosen_subject(source, until, seed, watch, tally, warmup)
+    name = subject.name if subject else _name(source)
+    if subject and not subject.is_tally:
+        # Enough pieces to judge settling by, however few the batches.
+        each = _PIECES_OF_A_BATCH * max(1, 20 // batches)
+        values = np.array([part.mean for part in subject.slices(batches * each)])
+    else:
+        values = subject.observations() if subject else as_one_run(source, warmup)
+        _need(len(values), batches, f"Making {batches:,} batches", name if subject else "")
+    table = values[len(values) % batches :].reshape(batches, -1)
+    if doubt := unsettled(name, _as_slices(values)) or _too_short(name, table):
+        warn(doubt)
+    means = table.mean(axis=1)
+    found = interval_of(means, level)
+    return BatchMeans(found.mean, found.half_width, batches, level, means=tuple(means.tolist()))
+
+
+def _too_short(name: str, batches: Array) -> str:
+    """Twenty means are too few to show their own correlation, so this looks at pieces of the batches."""
+    count = min(_PIECES_OF_A_BATCH, batches.shape[1])
+    pieces = np.column_stack([piece.mean(axis=1) for piece in np.array_split(batches, count, axis=1)])
+    correlation = _correlations(pieces.ravel())[1]
+    if not correlation > max(_CORRELATION_FOR_EACH_PIECE * count, 2.5 / sqrt(pieces.size)):
+        return ""
+    return (
+        f"The batches are short for how slowly {name} changes, so their means are not independent and the "
+        "interval may be too narrow. Run for longer, or use fewer batches."
+    )
+
+
+def autocorrelation(
+    source: Any,
+    lags: int = 40,
+    until: float | None = None,
+    seed: int | None = None,
+    watch: str | None = None,
+    *,
+    tally: str | None = None,
+    warmup: float = 0,
+    spacing: float | None = None,
+) -> pd.Series:
+    """The correlation between observations 0, 1, ... `lags` apart, as a series that has `.plot()`.
+
+    A path is first averaged over each `spacing` of time (a thousandth of the run by default), and its
+    lags are times.
+    """
+    lags = frozen.whole(lags, "lags", least=1)
+    subject = chosen_subject(source, until, seed, watch, tally, warmup)
+    name, index = subject.name if subject else _name(source), pd.RangeIndex(lags + 1, name="lag")
+    if subject and not subject.is_tally:
+        span = subject.until - subject.warmup
+        if spacing is not None and not 0 < as_time(spacing, "spacing") <= span:
+            raise ModelError(f"spacing must be more than 0, and fit in the {span:g} after the warm-up.")
+        count = _USUAL_SPACINGS if spacing is None else int(min(span / spacing + 1e-9, 1e18))
+        spacing = spacing or span / count
+        subject = subject._replace(until=min(subject.until, subject.warmup + count * spacing))
+        values = np.array([part.mean for part in subject.slices(count)])
+        index = pd.Index(index[: len(values)] * spacing, name="lag (time)")
+    elif spacing is not None:
+        raise ModelError("spacing= is for a watched path. Observations are lagged by their count.")
+    else:
+        values = subject.observations() if subject else as_one_run(source, warmup)
+    _need(len(values), lags + 1, f"A lag of {lags:,}", name if subject else "")
+    correlations = _correlations(values, lags)
+    if np.isnan(correlations[0]):
+        raise ModelError(f"There is no correlation to measure, since {name} never varies.")
+    return pd.Series(correlations, index=index, name=name)
+
+
+def _correlations(values: Array, lags: int = 1) -> Array:
+    if np.ptp(values) <= 1e-9 * np.abs(values).max():
+        return np.full(lags + 1, nan)
+    deviations = values - values.mean()
+    sums = [deviations[lag:] @ deviations[: len(values) - lag] for lag in range(lags + 1)]
+    return np.array([total / sums[0] for total in sums])
+
+
+def _as_slices(values: Array) -> list[Slice]:
+    return [Slice(float(part.sum()), len(part)) for part in np.array_split(values, SLICES) if len(part)]
+
+
+def _ratio(totals: Array, weights: Array) -> Array:
+    return totals / np.where(weights > 0, weights, nan)
+
+
+def _name(source: Any) -> str:
+    return str(getattr(source, "name", None) or "the series")
+
+
+def _need(count: int, least: int, purpose: str, subject: str) -> None:
+    if count < least:
+        have = f"{subject} has {count:,}. Run for longer." if subject else f"there are {count:,}."
+        raise ModelError(f"{purpose} needs at least {least:,} observations, and {have}")

@@ -1,0 +1,70 @@
+"""Marks as a student sees them, in the notebook and on the feedback page."""
+
+from collections.abc import Mapping, Sequence
+
+from IPython.display import display
+from markupsafe import Markup
+
+from deskit.grading.authoring.marks import Mark, Part
+from deskit.grading.authoring.questions import Task
+from deskit.views.markup import bold, heading_row, joined, tag, with_code
+
+_GOOD, _BAD, _NEUTRAL = "#2e8b47", "#d9534f", "#888"
+
+
+def mark_html(mark: Mark) -> Markup:
+    """Styled inline, in colours that suit a light or a dark page."""
+    colour = _NEUTRAL if not mark.answered else _GOOD if mark.score == mark.points else _BAD
+    first = next(iter(mark.failures), None)
+    parts = (_part_html(part, in_full=part is first) for part in mark.parts)
+    heading = tag("div", bold(mark.headline), " ", with_code(mark.remark))
+    return tag(
+        "div", heading, *parts, style=f"border-left:4px solid {colour};padding:4px 12px;line-height:1.55"
+    )
+
+
+def _part_html(part: Part, in_full: bool) -> Markup:
+    name = joined([part.name, " (a hidden check)" * part.hidden])
+    if part.passed:
+        return tag("div", tag("b", "✓ ", style=f"color:{_GOOD}"), name)
+    details = [tag("div", with_code(part.message))]
+    if part.mistake:
+        details.append(tag("div", bold("Likely cause: "), with_code(part.mistake)))
+    if part.event and in_full:
+        # The explanation was built from escaped text, by the marker's own views.
+        details.append(tag("details", tag("summary", "What that step did"), Markup(part.event)))
+    return tag(
+        "div",
+        tag("b", "✗ ", style=f"color:{_BAD}"),
+        bold(name),
+        tag("div", *details, style="margin-left:1.2em"),
+    )
+
+
+def show_mark(mark: Mark) -> None:
+    _show(mark_html(mark), str(mark))
+    if opener := next((part.opener for part in mark.failures if part.opener), None):
+        _show(tag("p", "Here is that run, at the point where it goes wrong."), "")
+        display(opener())  # type: ignore[no-untyped-call]
+
+
+def show_summary(tasks: Sequence[Task], marks: Mapping[str, Mark]) -> None:
+    rows = []
+    for task in tasks:
+        mark = marks.get(task.number)
+        score = (
+            "not checked" if mark is None else "not answered" if not mark.answered else f"{mark.score or 0:g}"
+        )
+        rows.append([f"{task.number}. {task.title}", score, f"{task.points:g}"])
+    total = round(sum(mark.score or 0 for mark in marks.values()), 2)
+    rows.append(["Total", f"{total:g}", f"{sum(task.points for task in tasks):g}"])
+    body = (
+        tag("tr", tag("td", name, style="text-align:left"), *(tag("td", c) for c in rest))
+        for name, *rest in rows
+    )
+    table = tag("table", heading_row("Question", "Score", "Out of"), tag("tbody", *body))
+    _show(table, "\n".join(f"{name}: {score} of {points}" for name, score, points in rows))
+
+
+def _show(html: Markup, text: str) -> None:
+    display({"text/html": str(html), "text/plain": text}, raw=True)  # type: ignore[no-untyped-call]

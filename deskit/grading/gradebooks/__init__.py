@@ -1,0 +1,1 @@
+"""Passing marks to Canvas, Moodle and Gradescope."""

@@ -1,0 +1,1 @@
+"""Marking the notebooks that a class has handed in."""

@@ -1,0 +1,220 @@
+"""Reading an event graph, without running it, for the mistakes that it can be seen to have."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from textwrap import fill
+from typing import NamedTuple
+
+from deskit.graphs import effects
+from deskit.graphs.conditions import exclusive
+from deskit.graphs.effects import Effects
+from deskit.graphs.model import EventGraph
+from deskit.graphs.parts import Edge
+from deskit.graphs.ties import tying_edges
+from deskit.kernel import frozen
+from deskit.kernel.errors import ModelError
+
+_MOST_OF_A_KIND = 10
+
+
+class Finding(NamedTuple):
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A warning is probably a mistake. A hint is probably not, but is worth a look."""
+
+    warnings: tuple[Finding, ...]
+    hints: tuple[Finding, ...]
+
+    def __repr__(self) -> str:
+        lines = [f"Warning: {finding.message}" for finding in self.warnings] or ["No warnings."]
+        lines += [f"Hint: {finding.message}" for finding in self.hints]
+        return "\n".join(fill(line, 105, subsequent_indent="    ") for line in lines)
+
+
+def check(model: EventGraph, condensing: str | None = None) -> Findings:
+    """With `condensing`, also warn of what could go wrong in condensing that vertex."""
+    if not isinstance(model, EventGraph):
+        raise ModelError(f"check reads an event graph, but got {frozen.describe(model)}.")
+    reader = _Reader(model)
+    cycles = list(reader.cycles())
+    warnings = [
+        *reader.unreachable(),
+        *reader.unused(
+            model.state, "Nothing reads or changes the variable {}. Is a vertex missing a change?"
+        ),
+        *(finding for is_endless, finding in cycles if is_endless),
+        *reader.overwriting_calls(),
+        *list(reader.racing_ties())[:_MOST_OF_A_KIND],
+    ]
+    if condensing is not None:
+        warnings += reader.overtaken_by(condensing)
+        warnings += [f for f in _Reader(model.condense(condensing)).overwriting_calls() if f not in warnings]
+    hints = [
+        *reader.unused(model.settings, "Nothing reads the setting {}, so changing it does nothing."),
+        *(f for is_endless, f in cycles if not is_endless),
+    ]
+    return Findings(tuple(warnings), tuple(hints))
+
+
+class _Reader:
+    def __init__(self, model: EventGraph) -> None:
+        self.model, self.edges = model, model.edges
+        self.calls = [edge for edge in self.edges if edge.preempts]
+        self.instant = [
+            edge for edge in self.edges if not edge.cancel and (edge.preempts or edge.is_immediate)
+        ]
+        self.alone = {vertex.name: effects.of_vertex(vertex, self.edges) for vertex in model.vertices}
+        self.all = effects.combined(self.alone, self.alone)
+        self.all.include(effects.of_expressions([*model.watch, *model.invariants, *model.start]))
+
+    def unreachable(self) -> Iterator[Finding]:
+        first = self.model.vertices[0].name
+        reached = set(effects.followed_from(first, (edge for edge in self.edges if not edge.cancel)))
+        for name in self.alone:
+            if name not in reached:
+                yield Finding(
+                    "unreachable", f"{name} can never occur: no chain of edges leads to it from {first}."
+                )
+
+    def unused(self, names: Iterable[str], message: str) -> Iterator[Finding]:
+        used = self.all.reads | self.all.changes | effects.of_expressions(self._declarations()).reads
+        for name in names:
+            if name not in used:
+                yield Finding("unused", message.format(name))
+
+    def _declarations(self) -> list[str]:
+        return [value for value in self.model.state.values() if isinstance(value, str)]
+
+    def cycles(self) -> Iterator[tuple[bool, Finding]]:
+        """Each with whether nothing on it can bring it to an end."""
+        seen: set[str] = set()
+        for name in self.alone:
+            onward = {edge.target for edge in self.instant if edge.source == name}
+            if name in seen or not any(
+                name in effects.followed_from(target, self.instant) for target in onward
+            ):
+                continue
+            group = [
+                v
+                for v in effects.followed_from(name, self.instant)
+                if name in effects.followed_from(v, self.instant)
+            ]
+            seen.update(group)
+            inside = [edge for edge in self.instant if edge.source in group and edge.target in group]
+            changed = effects.combined(effects.followed_from(name, self.instant), self.alone).changes
+            stuck = [edge for edge in inside if not self._may_turn_false(edge, changed)]
+            if path := _cycle(stuck):
+                cure = "Give one of its edges a delay, or a condition that the cycle makes false."
+                yield (
+                    True,
+                    Finding(
+                        "cycle", f"Once {path} starts, it goes round for ever and the clock stops. {cure}"
+                    ),
+                )
+            else:
+                ends = " or ".join(dict.fromkeys(edge.when for edge in inside if edge.when))
+                yield (
+                    False,
+                    Finding("cycle", f"{_cycle(inside)} takes no time. It relies on {ends} becoming false."),
+                )
+
+    def _may_turn_false(self, edge: Edge, changed: set[str]) -> bool:
+        reads_a_temporary = re.search(r"(?<!\w)_", edge.when)
+        return bool(reads_a_temporary or effects.of_expressions([edge.when]).reads & changed)
+
+    def overwriting_calls(self) -> Iterator[Finding]:
+        for at, call in enumerate(self.edges):
+            later = (
+                [edge for edge in self.edges[at + 1 :] if edge.source == call.source] if call.preempts else []
+            )
+            changed = self._changed_by_call(call) if later else set()
+            for edge in later:
+                lost = sorted(effects.of_expressions([*edge.args, edge.delay, edge.priority]).reads & changed)
+                lost = [name for name in lost if name in self.model.state]
+                if lost and not exclusive(call.when, edge.when):
+                    use = "passes on" if lost[0] in effects.of_expressions(edge.args).reads else "uses"
+                    yield Finding(
+                        "overwritten",
+                        f"{call.source} runs {call.target} with `*`, which can change {lost[0]}. The "
+                        "later edge "
+                        f"{edge.label} then {use} the new {lost[0]}, not the one that {call.source} had. "
+                        f"Keep it in a temporary first: _{lost[0].lower()} = {lost[0]}.",
+                    )
+
+    def _changed_by_call(self, call: Edge) -> set[str]:
+        called, changed = effects.followed_from(call.target, self.calls), set[str]()
+        for edge in [call, *(edge for edge in self.calls if edge.source in called)]:
+            vertex = self.model.vertex(edge.target)
+            passed = [p for p, value in zip(vertex.params, edge.args, strict=True) if p != value]
+            changed |= effects.of_changes(vertex.replace(params=passed)).changes
+        return changed
+
+    @cached_property
+    def _ties(self) -> list[tuple[Edge, Edge]]:
+        return [(self.edges[a], self.edges[b]) for a, b in sorted(tying_edges(self.model))]
+
+    def _shared(self, first: str, second: str, along: list[Edge]) -> list[str]:
+        a, b = (effects.combined(effects.followed_from(name, along), self.alone) for name in (first, second))
+        a.include(Effects(reads={effects.pending(first)} & self.all.writes))
+        b.include(Effects(reads={effects.pending(second)} & self.all.writes))
+        shared = a.clashes(b) | (a.overwrites(b) & self.all.reads)
+        # Scheduling an event matters only to one that can cancel it.
+        return sorted(
+            (n for n in shared if n in self.model.state or n in a.writes | b.writes),
+            key=lambda n: (" " in n, n),
+        )
+
+    def racing_ties(self) -> Iterator[Finding]:
+        told = set()
+        for a, b in self._ties:
+            pair = frozenset((a.target, b.target))
+            may_be_equal = a.priority == b.priority or str in (type(a.priority), type(b.priority))
+            if (
+                may_be_equal
+                and len(pair) == 2
+                and pair not in told
+                and (shared := self._shared(a.target, b.target, self.calls))
+            ):
+                told.add(pair)
+                yield Finding(
+                    "tie",
+                    f"{a.target} and {b.target} can be due at the same time with the same priority, and "
+                    f"their order matters to {shared[0]}. Give the one that should go first a lower number.",
+                )
+
+    def overtaken_by(self, vertex: str) -> Iterator[Finding]:
+        """Condensed, a vertex runs ahead of every event that used to be able to get in before it."""
+        told = set()
+        for own, rival in (pair for a, b in self._ties for pair in ((a, b), (b, a))):
+            goes_later = (
+                not isinstance(own.priority, str)
+                and not isinstance(rival.priority, str)
+                and rival.priority > own.priority
+            )
+            if own.target == vertex and not goes_later and rival.target not in told:
+                told.add(rival.target)
+                if shared := self._shared(vertex, rival.target, self.instant):
+                    yield Finding(
+                        "overtakes",
+                        f"{rival.target} can run between {own.source} and {vertex}, and the order matters to "
+                        f"{shared[0]}. Once {vertex} is condensed, it cannot. Test the result with "
+                        "equivalent.",
+                    )
+
+
+def _cycle(edges: list[Edge]) -> str:
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for edge in edges:
+        sorter.add(edge.target, edge.source)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return " -> ".join(error.args[1])
+    return ""

@@ -1,0 +1,1 @@
+"""The matplotlib figures that students keep."""

@@ -1,0 +1,1 @@
+"""An event graph as a picture and in words."""

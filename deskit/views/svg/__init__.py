@@ -1,0 +1,1 @@
+"""The plots that widgets redraw as SVG."""

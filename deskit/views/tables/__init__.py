@@ -1,0 +1,1 @@
+"""The tables that every kind of model shares."""
