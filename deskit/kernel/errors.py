@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 
 
@@ -34,24 +35,33 @@ class ModelWarning(UserWarning):
     """Something that was put up with, and that may not be what the user meant."""
 
 
+# Python's own handling of warnings is shared by all threads, and a widget's callback may run on any of them.
+_show_warning: ContextVar[Callable[[str], None] | None] = ContextVar("show_warning", default=None)
+
+
 def warn(message: str) -> None:
-    # Unlike warnings.warn, this shows no line of deskit's, and speaks again when a cell is run again.
-    warnings.warn_explicit(message, ModelWarning, "deskit", 0)
+    if show := _show_warning.get():
+        show(message)
+    else:
+        # Unlike warnings.warn, this shows no line of deskit's, and speaks again when a cell is run again.
+        warnings.warn_explicit(message, ModelWarning, "deskit", 0)
 
 
 @contextmanager
 def warnings_to(show: Callable[[str], object]) -> Iterator[None]:
-    """Hand each different warning raised inside to `show`, in place of Python's own display."""
+    """Hand each different warning that deskit gives inside the block to `show`, and not to Python."""
     seen: set[str] = set()
 
-    def show_once(message: Warning | str, *_origin: object, **_more: object) -> None:
-        if str(message) not in seen:
-            seen.add(str(message))
-            show(str(message))
+    def show_once(message: str) -> None:
+        if message not in seen:
+            seen.add(message)
+            show(message)
 
-    with warnings.catch_warnings(action="always", category=ModelWarning):
-        warnings.showwarning = show_once
+    token = _show_warning.set(show_once)
+    try:
         yield
+    finally:
+        _show_warning.reset(token)
 
 
 def suggestion(name: object, known: Iterable[str]) -> str:
