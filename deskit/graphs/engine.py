@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from traceback import walk_tb
 from typing import Any, Self
 
-from deskit.graphs.loop import instalments
+from deskit.graphs.loop import large_heap
 from deskit.graphs.loop.cache import Loops
 from deskit.graphs.loop.writer import Purpose
 from deskit.graphs.story import GraphJournal
 from deskit.graphs.translation import Program, Version
 from deskit.kernel import limits
-from deskit.kernel.engine import MODEL_FAILURES, Engine, Observer, Stretch
-from deskit.kernel.errors import Fault, ModelError, shortened
+from deskit.kernel.engine import MODEL_FAILURES, Engine, Observer, RunBounds
+from deskit.kernel.errors import EventError, ModelError, SimulationError, shortened
+from deskit.kernel.perturbation import UNDISTURBED
 from deskit.kernel.streams import Streams
-from deskit.kernel.trial import UNDISTURBED
 from deskit.language import runtime
 from deskit.language.lists import RecordList
 from deskit.language.workspace import Workspace
@@ -55,10 +55,10 @@ class GraphEngine(Engine):
         with self._workspace.reporting_to(self.journal.changed):
             self._recording[event](*args)
 
-    def sprint(self, stretch: Stretch) -> None:
-        if self.steps < self._trouble_until or self.streams.trial != UNDISTURBED:
+    def run_fast(self, bounds: RunBounds) -> None:
+        if self.steps < self._trouble_until or self.streams.perturbation != UNDISTURBED:
             return
-        purpose = Purpose(tuple(stretch.paths), stretch.vertex, stretch.condition)
+        purpose = Purpose(tuple(bounds.paths), bounds.vertex, bounds.condition)
         loop = self._loops.if_worthwhile(purpose, self.steps - self._steps_counted, self.occurrences)
         self._steps_counted = self.steps
         if loop is None or loop.calls > min(limits.CALL_DEPTH, limits.CALLS_IN_ONE_STEP):
@@ -66,20 +66,20 @@ class GraphEngine(Engine):
         # The loop does not test the lists' limits, so it stops while they are still out of reach.
         lists = self._list_lengths()
         room = min(limits.PENDING_EVENTS - len(self.future), limits.LIST_ENTRIES - max(lists, default=0))
-        last = min(stretch.last_step, self.steps + room // max(1, loop.growth))
+        last = min(bounds.last_step, self.steps + room // max(1, loop.growth))
         if last <= self.steps:
             return
-        before, paths = self.checkpoint(), list(stretch.paths.values())
+        before, paths = self.checkpoint(), list(bounds.paths.values())
 
         def advance(last: int, until: float) -> None:
-            loop.function(self, self._workspace.names, last, until, stretch.occurrence, paths)
+            loop.function(self, self._workspace.names, last, until, bounds.occurrence, paths)
 
-        is_plain = not loop.cancels and (stretch.vertex, stretch.condition) == (None, None)
+        is_plain = not loop.cancels and (bounds.vertex, bounds.condition) == (None, None)
         try:
-            if is_plain and len(self.future) >= instalments.LONG_LIST:
-                instalments.run_long_list(self, advance, last, stretch.until)
+            if is_plain and len(self.future) >= large_heap.LONG_LIST:
+                large_heap.run_long_list(self, advance, last, bounds.until)
             else:
-                advance(last, stretch.until)
+                advance(last, bounds.until)
         except (*MODEL_FAILURES, IndexError):
             self.restore(before)
             self._trouble_until = last
@@ -96,9 +96,9 @@ class GraphEngine(Engine):
         self._calls += 1
         self._calling.append(vertex)
         if len(self._calling) > limits.CALL_DEPTH:
-            raise self._runaway(f"are nested more than {limits.CALL_DEPTH:,} deep (limits.CALL_DEPTH)")
+            raise self._runaway("CALL_DEPTH", f"are nested more than {limits.CALL_DEPTH:,} deep")
         if self._calls > limits.CALLS_IN_ONE_STEP:
-            raise self._runaway(f"pass {limits.CALLS_IN_ONE_STEP:,} in one step (limits.CALLS_IN_ONE_STEP)")
+            raise self._runaway("CALLS_IN_ONE_STEP", f"pass {limits.CALLS_IN_ONE_STEP:,} in one step")
         return self
 
     def __enter__(self) -> None:
@@ -107,21 +107,24 @@ class GraphEngine(Engine):
     def __exit__(self, *_failure: object) -> None:
         self._calling.pop()
 
-    def _runaway(self, excess: str) -> Fault:
+    def _runaway(self, limit: str, excess: str) -> EventError:
         *earlier, last = self._calling
         since = len(earlier) - 1 - earlier[::-1].index(last) if last in earlier else 0
         path = shortened(" -> ".join(self._calling[since:]), 200)
-        return Fault(
-            f"`*` calls {excess}, going {path}. Give an edge there a delay, or a condition that ends it"
+        return EventError(
+            f"`*` calls {excess} (limits.{limit}), going {path}. "
+            "Give an edge there a delay, or a condition that ends it",
+            "limit",
+            limit,
         )
 
-    def describe_failure(self, error: BaseException) -> str:
+    def describe_failure(self, error: BaseException) -> SimulationError:
         version = self._program.recording if self.journal else self._program.plain
         frames = walk_tb(error.__traceback__)
         lines = [line for frame, line in frames if frame.f_code.co_filename == version.code.co_filename]
         place, source = version.origins[lines[-1] - 1] if lines else ("The event graph", "")
         context = f", in `{shortened(source)}`{self._workspace.scalars_in(source)}" if source else ""
-        return f"{place}: {runtime.in_words(error)}{context}"
+        return runtime.failure(error, place, context)
 
     def open_journal(self) -> GraphJournal:
         return GraphJournal(self._workspace)

@@ -11,11 +11,11 @@ from deskit.graphs.loop.writer import Purpose
 from deskit.graphs.parts import PREEMPT, Edge, Vertex, expressions
 from deskit.graphs.translation import Program
 from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, located, suggestion
+from deskit.kernel.errors import ModelError, located, suggestion, unknown_name
 from deskit.kernel.future import TIE_RULES
+from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.sources import Generator
 from deskit.kernel.stopping import StopRule
-from deskit.kernel.trial import UNDISTURBED, Trial
 from deskit.language.declarations import constant, declare
 from deskit.language.expressions import Translator, Use
 from deskit.language.listing import Listing
@@ -83,12 +83,12 @@ class EventGraph(BaseModel):
         if rule.condition is not None:
             Translator(scope, Use.OBSERVATION).text(frozen.text(rule.condition, "the condition"))
 
-    def _engine(self, seed: int, replication: int, trial: Trial = UNDISTURBED) -> GraphEngine:
+    def _engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> GraphEngine:
         return GraphEngine(
             self._program,
             self._loops,
             self.ties,
-            self._open_streams(seed, replication, trial),
+            self._open_streams(seed, replication, perturbation),
             self.invariants,
         )
 
@@ -119,7 +119,7 @@ class EventGraph(BaseModel):
     def vertex(self, name: str) -> Vertex:
         by_name = {vertex.name: vertex for vertex in self.vertices}
         if name not in by_name:
-            raise ModelError(f"No vertex is named {name}.{suggestion(name, by_name)}")
+            raise unknown_name(f"No vertex is named {name}.", name, by_name)
         return by_name[name]
 
     def edge(self, source: str, target: str, which: int | None = None) -> Edge:
@@ -202,7 +202,7 @@ class EventGraph(BaseModel):
 
     def _need_variable(self, name: str) -> None:
         if name not in self.state:
-            raise ModelError(f"No variable is named {name}.{suggestion(name, self.state)}")
+            raise unknown_name(f"No variable is named {name}.", name, self.state)
 
     def _edge_position(self, source: str, target: str, which: int | None) -> int:
         self.vertex(source), self.vertex(target)

@@ -11,7 +11,7 @@ from types import CodeType
 from typing import NamedTuple
 
 from deskit.graphs.parts import Edge, Vertex
-from deskit.kernel.errors import ModelError, located, shortened, suggestion
+from deskit.kernel.errors import ModelError, located, shortened, unknown_name
 from deskit.kernel.future import DEFAULT_PRIORITY
 from deskit.language.expressions import Translator, Use
 from deskit.language.model import Expression
@@ -74,8 +74,8 @@ class Program:
         for number, edge in enumerate(self.edges):
             for end in (edge.source, edge.target):
                 if end not in self._outgoing:
-                    hint = suggestion(end, self._outgoing)
-                    raise ModelError(f"Edge {edge.label}: no vertex is named {end}.{hint}")
+                    with located(f"Edge {edge.label}"):
+                        raise unknown_name(f"no vertex is named {end}.", end, self._outgoing)
             self._outgoing[edge.source][number] = edge
 
     def _translate(self, record: bool) -> Version:

@@ -10,17 +10,20 @@ from sys import intern
 from typing import Any, NamedTuple, Protocol
 
 from deskit.kernel import frozen, limits
-from deskit.kernel.errors import Fault, InvariantError, ModelError, SimulationError
+from deskit.kernel.errors import EventError, InvariantError, Kind, ModelError, SimulationError
 from deskit.kernel.future import DEFAULT_PRIORITY, FutureEventList, Pending
+from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.records import Journal, Step
 from deskit.kernel.statistics import Tally, TimeAverage
 from deskit.kernel.streams import Streams
-from deskit.kernel.trial import UNDISTURBED, Trial
 
 Observer = Callable[[], float]
 
 # What a model's own arithmetic can raise. Anything else is a bug in deskit, and is left to show.
-MODEL_FAILURES = (Fault, ArithmeticError, ValueError, RecursionError)
+MODEL_FAILURES = (EventError, ArithmeticError, ValueError, RecursionError)
+
+NO_DEADLOCK = "no deadlock"
+"""The name of the invariant that a kind of model adds if its runs can deadlock."""
 
 _STEPS_TO_SEE_A_CYCLE = 1000
 _CELLS_IN_A_STREAM = 3000
@@ -34,8 +37,8 @@ class Checkpoint(NamedTuple):
     contents: tuple[Any, ...]
 
 
-class Stretch(NamedTuple):
-    """How far a sprint may go, and what it keeps track of on the way."""
+class RunBounds(NamedTuple):
+    """How far a fast run may go, and what it keeps track of on the way."""
 
     last_step: int
     until: float
@@ -52,7 +55,7 @@ class Engine(ABC):
         self.clock = 0.0
         self.steps = 0
         self.future = FutureEventList(ties)
-        self.streams, self._grid = streams, streams.trial.grid
+        self.streams, self._grid = streams, streams.perturbation.grid
         self.occurrences = dict.fromkeys(events, 0)
         self._tallies = {name: Tally() for name in tallies}
         self.warmup = 0.0
@@ -84,10 +87,14 @@ class Engine(ABC):
         try:
             self.execute(event, args)
         except MODEL_FAILURES as error:
-            when = f"This happened at time {self.clock:.10g}, in step {self._step_under_way} ({event})."
-            raise SimulationError(f"{self.describe_failure(error)}. {when}") from None
+            raise self._failed_step(error, event) from None
         self.steps += 1
         return event  # type: ignore[no-any-return]
+
+    def _failed_step(self, error: BaseException, event: str) -> SimulationError:
+        failure, step = self.describe_failure(error), self._step_under_way
+        when = f"This happened at time {self.clock:.10g}, in step {step} ({event})."
+        return failure.reworded(f"{failure}. {when}", time=self.clock, step=step, event=event)
 
     def recorded_step(self) -> Step:
         """The same step, with a journal listening."""
@@ -99,15 +106,15 @@ class Engine(ABC):
             self.journal = None
         return journal.close(self.steps, taken)
 
-    def sprint(self, stretch: Stretch) -> None:
+    def run_fast(self, bounds: RunBounds) -> None:
         """Take any number of steps at once, with just the effect of `step`, if this kind of model can.
 
-        A sprint ends after a step that breaks an invariant or meets the stop rule, and before one that fails.
+        It ends after a step that breaks an invariant or meets the stop rule, and before one that fails.
         """
         return
 
     def entries_held(self) -> int:
-        """Pending events, and entries in any lists that a sprint copies."""
+        """Pending events, and entries in any lists that a fast run copies."""
         return len(self.future)
 
     def steps_clear_of_a_stuck_clock(self) -> int:
@@ -123,19 +130,21 @@ class Engine(ABC):
     ) -> None:
         """Give `time` where it is known exactly, since clock + delay might miss it by a rounding."""
         if self._grid:
-            delay, time = self.streams.trial.rounded(delay), None
+            delay, time = self.streams.perturbation.rounded(delay), None
         if time is None:
             time = self.clock + delay
         if not (delay >= 0 and time < inf):
-            raise Fault(f"the delay is {delay:g}, but a delay must be finite and not negative")
+            raise EventError(f"the delay is {delay:g}, but a delay must be finite and not negative", "delay")
         if priority != priority:
-            raise Fault("the priority is nan, which cannot be put in order")
+            raise EventError("the priority is nan, which cannot be put in order", "arithmetic")
         future = self.future
         if len(future.heap) >= limits.PENDING_EVENTS and len(future) >= limits.PENDING_EVENTS:
             commonest = Counter(map(itemgetter(3), future)).most_common(1)[0][0]
-            raise Fault(
+            raise EventError(
                 f"the future event list is full at {limits.PENDING_EVENTS:,} events (limits.PENDING_EVENTS): "
-                f"{commonest} is scheduled faster than it runs"
+                f"{commonest} is scheduled faster than it runs",
+                "limit",
+                "PENDING_EVENTS",
             )
         future.tiebreak += future.direction
         future.push(entry := (time, priority, future.tiebreak, intern(event), args, self._step_under_way))
@@ -161,7 +170,12 @@ class Engine(ABC):
             raise SimulationError(
                 f"The clock is stuck at {self.clock:.10g} after {limits.STEPS_AT_ONE_TIME:,} steps "
                 f"(limits.STEPS_AT_ONE_TIME). These events keep being scheduled with no delay: "
-                f"{', '.join(self._stuck_on)}. Give the cycle a delay, or a condition that becomes false."
+                f"{', '.join(self._stuck_on)}. Give the cycle a delay, or a condition that becomes false.",
+                kind="stuck clock",
+                name="STEPS_AT_ONE_TIME",
+                time=self.clock,
+                step=self._step_under_way,
+                event=event,
             )
 
     def broken_invariants(self) -> list[str]:
@@ -172,8 +186,11 @@ class Engine(ABC):
         return f"The invariant {invariant} is broken{when}{self.evidence(invariant)}."
 
     def invariant_error(self, invariant: str) -> InvariantError:
+        message = self.complaint(invariant, f" at time {self.clock:.10g}, after step {self.steps}")
+        kind: Kind = "deadlock" if invariant == NO_DEADLOCK else "invariant"
+        reason = self.complaint(invariant)
         return InvariantError(
-            self.complaint(invariant, f" at time {self.clock:.10g}, after step {self.steps}")
+            message, kind=kind, name=invariant, reason=reason, time=self.clock, step=self.steps
         )
 
     def checkpoint(self) -> Checkpoint:
@@ -201,7 +218,7 @@ class Engine(ABC):
         """Do what the event does, telling the journal if there is one."""
 
     @abstractmethod
-    def describe_failure(self, error: BaseException) -> str:
+    def describe_failure(self, error: BaseException) -> SimulationError:
         """Where in the model `execute` failed, and why."""
 
     @abstractmethod
@@ -241,13 +258,15 @@ class Model(Protocol):
     @property
     def watch(self) -> tuple[str, ...]: ...
 
-    def _engine(self, seed: int, replication: int, trial: Trial = UNDISTURBED) -> Engine: ...
+    def _engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> Engine: ...
 
 
-def start(model: Model, seed: int | None, replication: int, trial: Trial = UNDISTURBED) -> Engine:
+def start(
+    model: Model, seed: int | None, replication: int, perturbation: Perturbation = UNDISTURBED
+) -> Engine:
     """A new run of the model, with its first events on the list."""
     if not hasattr(model, "_engine"):
         hint = f" Open it first, with load({model!r})." if isinstance(model, str) else ""
         raise ModelError(f"Expected a model, but got {frozen.describe(model)}.{hint}")
     seed = model.seed if seed is None else frozen.whole(seed, "The seed")
-    return model._engine(seed, frozen.whole(replication, "The replication"), trial)
+    return model._engine(seed, frozen.whole(replication, "The replication"), perturbation)

@@ -5,10 +5,48 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
+from typing import Any, Literal, Self
+
+Kind = Literal[
+    "other", "syntax", "type", "unknown name", "arithmetic", "subscript", "no such entry", "delay",
+    "variate", "stream ran out", "data ran out", "limit", "stuck clock", "invariant", "deadlock",
+]  # fmt: skip
 
 
 class DeskitError(Exception):
-    """A mistake in a model or in a request, explained by its message."""
+    """A mistake in a model or in a request. The message explains it to people, and the fields to programs.
+
+    Attributes:
+        kind: The sort of mistake, such as "unknown name", "subscript", "limit" or "invariant".
+        name: What it concerns: the unknown name, the stream that ran out, the limit or the invariant.
+        place: Where in the model it is, such as "Vertex START" or "Edge START -> LEAVE".
+        reason: The message without the place and the time.
+        time: The clock when a run failed, or None.
+        step: The step that failed or that left the bad state, counting from 1, or None.
+        event: The event of that step, where it is known.
+    """
+
+    def __init__(
+        self,
+        message: str = "",
+        *,
+        kind: Kind = "other",
+        name: str = "",
+        place: str = "",
+        reason: str = "",
+        time: float | None = None,
+        step: int | None = None,
+        event: str = "",
+    ) -> None:
+        super().__init__(message)
+        self.kind, self.name, self.place, self.reason = kind, name, place, reason or message
+        self.time, self.step, self.event = time, step, event
+
+    def reworded(self, message: str, **fields: Any) -> Self:
+        """Return a copy with another message, which keeps every field that is not given here."""
+        error = type(self)(message)
+        vars(error).update(vars(self), **fields)
+        return error
 
     def _render_traceback_(self) -> list[str]:
         # IPython's hook: frames from inside deskit would bury the message.
@@ -27,8 +65,12 @@ class InvariantError(SimulationError):
     """A step was completed, and left one of the model's invariants false."""
 
 
-class Fault(Exception):
+class EventError(Exception):
     """Something that went wrong inside an event. The engine adds where and when."""
+
+    def __init__(self, reason: str, kind: Kind = "other", name: str = "") -> None:
+        super().__init__(reason)
+        self.kind, self.name = kind, name
 
 
 class ModelWarning(UserWarning):
@@ -75,13 +117,18 @@ def suggestion(name: object, known: Iterable[str]) -> str:
     return ""
 
 
+def unknown_name(sentence: str, name: object, known: Iterable[str]) -> ModelError:
+    """Return the error for a name that is not among the known ones, with a suggestion."""
+    return ModelError(sentence + suggestion(name, known), kind="unknown name", name=str(name))
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Put the place in front of any ModelError raised inside."""
+    """Put the place in front of any ModelError raised inside. Its `place` field keeps the innermost."""
     try:
         yield
     except ModelError as error:
-        raise ModelError(f"{place}: {error}") from None
+        raise error.reworded(f"{place}: {error}", place=error.place or place) from None
 
 
 def shortened(text: str, length: int = 80) -> str:

@@ -7,7 +7,7 @@ from numbers import Real
 
 from deskit.kernel import frozen, limits
 from deskit.kernel.engine import Engine
-from deskit.kernel.errors import ModelError, SimulationError, suggestion
+from deskit.kernel.errors import ModelError, SimulationError, unknown_name
 
 
 def as_time(value: object, what: str) -> float:
@@ -45,7 +45,7 @@ def repeat(engine: Engine, rule: StopRule, move: Callable[[], None]) -> str:
     """The same, where `move` takes a step, or several in which nothing calls for a stop."""
     vertex, heap = rule.vertex, engine.future.heap
     if vertex is not None and vertex not in engine.occurrences:
-        raise ModelError(f"No vertex is named {vertex}.{suggestion(vertex, engine.occurrences)}")
+        raise unknown_name(f"No vertex is named {vertex}.", vertex, engine.occurrences)
     condition = None if rule.condition is None else engine.observer(rule.condition)
     until = inf if rule.until is None else rule.until
     last_step = inf if rule.steps is None else rule.steps
@@ -60,7 +60,11 @@ def repeat(engine: Engine, rule: StopRule, move: Callable[[], None]) -> str:
         if engine.steps >= patience and heap[0][0] > engine.clock:
             raise SimulationError(
                 f"The run is still going after {patience:,} steps (limits.STEPS_WITHOUT_STOP_RULE). "
-                "Give it a stop rule, such as until=100 or steps=1000."
+                "Give it a stop rule, such as until=100 or steps=1000.",
+                kind="limit",
+                name="STEPS_WITHOUT_STOP_RULE",
+                time=engine.clock,
+                step=engine.steps,
             )
         move()
         if engine.invariants:

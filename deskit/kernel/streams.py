@@ -6,9 +6,9 @@ from random import Random
 from typing import Any
 
 from deskit.kernel import limits
-from deskit.kernel.errors import Fault, located
+from deskit.kernel.errors import EventError, located
+from deskit.kernel.perturbation import Perturbation
 from deskit.kernel.sources import GENERATORS, Generator, Script, Source
-from deskit.kernel.trial import Trial
 from deskit.kernel.variates import VARIATES, Variates
 
 # A prime, so that it is no multiple of a toy generator's period.
@@ -19,7 +19,7 @@ _JUST_BELOW_ONE = nextafter(1.0, 0.0)
 StreamKey = str | tuple[Any, ...]
 
 
-class RanOut(Fault):
+class RanOut(EventError):
     """A script that ends with "never" has no more values."""
 
 
@@ -84,15 +84,20 @@ class ScriptedStream:
         if self._used >= len(values) and then != "repeat":
             ran_out = f"the stream {self._name} has run out after its {len(values)} scripted values"
             if then == "never":
-                raise RanOut(f"{ran_out}, and then='never' only covers draws in a delay")
-            raise Fault(f"{ran_out}. Add more, or use Script(values, then='never') or then='repeat'")
+                raise RanOut(
+                    f"{ran_out}, and then='never' only covers draws in a delay", "stream ran out", self._name
+                )
+            advice = "Add more, or use Script(values, then='never') or then='repeat'"
+            raise EventError(f"{ran_out}. {advice}", "stream ran out", self._name)
         self._used += 1
         return float(values[(self._used - 1) % len(values)])
 
     def poisson(self, *_parameters: object) -> int:
         value = self._real()
         if not value.is_integer():
-            raise Fault(f"the stream {self._name} gives {value:g} where an integer is drawn")
+            raise EventError(
+                f"the stream {self._name} gives {value:g} where an integer is drawn", "variate", self._name
+            )
         return int(value)
 
     def discrete(self, values: Sequence[float], _probabilities: object) -> float:
@@ -117,9 +122,9 @@ class Streams(dict[StreamKey, Stream]):
         replication: int,
         sources: Mapping[str, Source],
         generator: Generator | None,
-        trial: Trial,
+        perturbation: Perturbation,
     ) -> None:
-        self.seed, self.replication, self.trial = seed, replication, trial
+        self.seed, self.replication, self.perturbation = seed, replication, perturbation
         self._replaced = {name: self._open(name, source) for name, source in sources.items()}
         self._shared = None if generator is None else self._open("", generator)
         self._given = [stream for stream in (*self._replaced.values(), self._shared) if stream is not None]
@@ -134,10 +139,14 @@ class Streams(dict[StreamKey, Stream]):
         family, *index = (key,) if isinstance(key, str) else key
         name = f"{family}{index}" if index else family
         if len(self) >= limits.STREAMS:
-            raise Fault(f"{name} is one stream too many: a run may have {limits.STREAMS:,} (limits.STREAMS)")
+            raise EventError(
+                f"{name} is one stream too many: a run may have {limits.STREAMS:,} (limits.STREAMS)",
+                "limit",
+                "STREAMS",
+            )
         given = self._replaced.get(name) or self._replaced.get(family) or self._shared
-        if self.trial.stream and not isinstance(given, ScriptedStream):
-            given = self.trial.stream(name) or given
+        if self.perturbation.stream and not isinstance(given, ScriptedStream):
+            given = self.perturbation.stream(name) or given
         self[key] = given or SeededStream.named(self.seed, self.replication, name)
         return self[key]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import exp, fsum, inf, lgamma, log, sqrt
 from statistics import NormalDist
 
-from deskit.kernel.errors import Fault
+from deskit.kernel.errors import EventError
 
 # Each variate's parameters, by name. The expression language offers exactly these.
 VARIATES = {
@@ -32,8 +32,8 @@ _MOST_REJECTIONS = 10_000
 _normal_quantile = NormalDist().inv_cdf
 
 
-def _refuse(name: str, need: str, *given: float) -> Fault:
-    return Fault(f"{name}({', '.join(f'{value:g}' for value in given)}) needs {need}")
+def _refuse(name: str, need: str, *given: float) -> EventError:
+    return EventError(f"{name}({', '.join(f'{value:g}' for value in given)}) needs {need}", "variate", name)
 
 
 class Variates(ABC):
@@ -98,7 +98,9 @@ class Variates(ABC):
             v = (1 + z / sqrt(9 * d)) ** 3
             if v > 0 and log(self.random()) < z * z / 2 + d * (1 - v + log(v)):
                 return log(d * v)
-        raise Fault("this generator's numbers repeat too soon to make a gamma or beta variate")
+        raise EventError(
+            "this generator's numbers repeat too soon to make a gamma or beta variate", "variate"
+        )
 
     def triangular(self, low: float, mode: float, high: float) -> float:
         if not -inf < low <= mode <= high < inf:
@@ -130,9 +132,11 @@ class Variates(ABC):
 
     def discrete(self, values: Sequence[float], probabilities: Sequence[float]) -> float:
         if min(probabilities) < 0 or not abs(fsum(probabilities) - 1) <= 1e-6:
-            raise Fault(
+            raise EventError(
                 "discrete needs probabilities that are not negative and add up to 1; "
-                f"these add up to {fsum(probabilities):.9g}, and the least is {min(probabilities):g}"
+                f"these add up to {fsum(probabilities):.9g}, and the least is {min(probabilities):g}",
+                "variate",
+                "discrete",
             )
         u, total, chosen = self.random(), 0.0, values[0]
         for value, probability in zip(values, probabilities, strict=True):

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from deskit.kernel.errors import ModelError, suggestion
+from deskit.kernel.errors import ModelError, suggestion, unknown_name
 from deskit.kernel.variates import VARIATES
 from deskit.language.parsing import parse_expression, quoted
 from deskit.language.scope import Symbol
@@ -26,7 +26,7 @@ def translate(t: Translator, node: ast.Call) -> Code:
     if name in STATEMENTS:
         raise ModelError(f"{name}(...) gives no value. Write it on its own, as a state change.")
     if name not in _FUNCTIONS:
-        raise ModelError(f"there is no function named {name}.{suggestion(name, [*_FUNCTIONS, *STATEMENTS])}")
+        raise unknown_name(f"there is no function named {name}.", name, [*_FUNCTIONS, *STATEMENTS])
     return _FUNCTIONS[name](t, node)
 
 
@@ -205,9 +205,7 @@ def search(t: Translator, node: ast.Call) -> tuple[str, ListType]:
     where = []
     for keyword in node.keywords:
         if keyword.arg not in kind.fields:
-            raise ModelError(
-                f"{symbol.name} has no field {keyword.arg}.{suggestion(keyword.arg, kind.fields)}"
-            )
+            raise unknown_name(f"{symbol.name} has no field {keyword.arg}.", keyword.arg, kind.fields)
         where.append(f"({kind.fields.index(keyword.arg)}, {t.number(keyword.value).text})")
     return f"{symbol.python}.{name}({', '.join(where)})", kind
 
@@ -232,7 +230,7 @@ def _tally_figure(t: Translator, node: ast.Call) -> Code:
         # Otherwise a warm-up, which leaves observations out, would change what the model does.
         raise ModelError(f"{quoted(node)} can be watched, but the model itself cannot read a tally.")
     if name not in t.scope.tallies:
-        raise ModelError(f"no tally is named {name}.{suggestion(name, t.scope.tallies)}")
+        raise unknown_name(f"no tally is named {name}.", name, t.scope.tallies)
     return t.noted(
         ast.unparse(node), Code(f"sim.tallies[{name!r}].{figure}", int if figure == "count" else float)
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from deskit.kernel.errors import Fault, warn
+from deskit.kernel.errors import EventError, warn
 from deskit.kernel.records import Change
 from deskit.language.types import ArrayType
 
@@ -45,8 +45,10 @@ class Array(Container):
             if not 0 <= subscript < size:
                 first, last = [0] * len(self.shape), [size - 1 for size in self.shape]
                 name = self.name
-                raise Fault(
-                    f"there is no {name}{list(subscripts)}: {name} runs from {name}{first} to {name}{last}"
+                raise EventError(
+                    f"there is no {name}{list(subscripts)}: {name} runs from {name}{first} to {name}{last}",
+                    "subscript",
+                    name,
                 )
             offset = offset * size + subscript
         return offset
@@ -72,14 +74,22 @@ class Data(Array):
 
     def read(self) -> float:
         if self.position == len(self.cells):
-            raise Fault(f"all {len(self.cells)} numbers of {self.name} have been read already")
+            raise EventError(
+                f"all {len(self.cells)} numbers of {self.name} have been read already",
+                "data ran out",
+                self.name,
+            )
         self.position += 1
         return self.cells[self.position - 1]
 
     def disk(self, n: int) -> float:
         """The n-th number from 1, or the next one for 0. Past the end, the numbers start over."""
         if n < 0:
-            raise Fault(f"{self.name} has no number {n}: they count from 1, and 0 means the next")
+            raise EventError(
+                f"{self.name} has no number {n}: they count from 1, and 0 means the next",
+                "subscript",
+                self.name,
+            )
         if n == 0:
             n = self.position % len(self.cells) + 1
             starts_over, self.position = self.position == len(self.cells), n

@@ -7,7 +7,7 @@ from typing import Any
 
 from deskit.kernel import frozen
 from deskit.kernel.engine import MODEL_FAILURES
-from deskit.kernel.errors import ModelError, located, shortened, suggestion
+from deskit.kernel.errors import ModelError, located, shortened, unknown_name
 from deskit.language import runtime
 from deskit.language.expressions import Translator, Use
 from deskit.language.parsing import parse_expression, quoted
@@ -63,7 +63,7 @@ def updated_settings(settings: Mapping[str, Any], changes: Mapping[str, Any]) ->
         element = re.fullmatch(r"(\w+)\[([\d, ]+)\]", key)
         name = element[1] if element else key
         if name not in updated:
-            raise ModelError(f"No setting is named {name}.{suggestion(name, updated)}")
+            raise unknown_name(f"No setting is named {name}.", name, updated)
         with located(f"Setting {key}"):
             new = constant(value)
             if element:

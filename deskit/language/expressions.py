@@ -4,7 +4,7 @@ import ast
 from enum import IntEnum
 
 from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, suggestion
+from deskit.kernel.errors import ModelError, unknown_name
 from deskit.language import calls, types
 from deskit.language.parsing import parse_expression, quoted, too_deep
 from deskit.language.scope import Scope, Symbol
@@ -137,7 +137,7 @@ class Translator:
     def symbol(self, name: str) -> Symbol:
         if name not in self.scope.symbols:
             known = [*self.scope.symbols, *self.assigned, "clock"]
-            raise ModelError(f"no variable or setting is named {name}.{suggestion(name, known)}")
+            raise unknown_name(f"no variable or setting is named {name}.", name, known)
         symbol = self.scope.symbols[name]
         if symbol.role not in ("setting", "data") and self.use is Use.CONSTANT:
             raise ModelError(f"{name} is a variable, and only settings and data are known before the run.")

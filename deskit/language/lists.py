@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 from deskit.kernel import limits
-from deskit.kernel.errors import Fault
+from deskit.kernel.errors import EventError
 from deskit.kernel.records import Change
 from deskit.language.blocks import Blocks, Place
 from deskit.language.containers import Array, Container
@@ -57,7 +57,8 @@ class RecordList(Container):
         for found in self._matches(where):
             return found
         wanted = " and ".join(f"{self.type.fields[field]} = {value}" for field, value in where)
-        raise Fault(f"the list {self.name} " + (f"has no entry with {wanted}" if where else "is empty"))
+        lack = f"has no entry with {wanted}" if where else "is empty"
+        raise EventError(f"the list {self.name} {lack}", "no such entry", self.name)
 
     def _matches(self, where: tuple[Where, ...]) -> Iterable[tuple[Any, Entry]]:
         found = self._placed()
@@ -73,9 +74,11 @@ class RecordList(Container):
 
     def _need_room(self) -> None:
         if len(self.entries) >= limits.LIST_ENTRIES:
-            raise Fault(
+            raise EventError(
                 f"the list {self.name} is full at {limits.LIST_ENTRIES:,} entries (limits.LIST_ENTRIES): "
-                "they are put in faster than they are taken out"
+                "they are put in faster than they are taken out",
+                "limit",
+                "LIST_ENTRIES",
             )
 
     def _report(self, entry: Entry, more_before: int) -> None:
@@ -104,7 +107,7 @@ class RankedList(RecordList):
     def put(self, *entry: float) -> None:
         self._need_room()
         if entry[0] != entry[0]:
-            raise Fault(f"nan cannot be ranked in the list {self.name}")
+            raise EventError(f"nan cannot be ranked in the list {self.name}", "arithmetic", self.name)
         self._sorted_by.pop(entry[0], None)
         self.entries.insert(self.entries.find(entry[0], _FIRST_FIELD, after=True), entry)
         self._report(entry, -1)

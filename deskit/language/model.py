@@ -6,10 +6,10 @@ from typing import Any, Self
 
 from deskit.kernel import frozen
 from deskit.kernel.engine import Engine
-from deskit.kernel.errors import ModelError, located, shortened, suggestion
+from deskit.kernel.errors import ModelError, located, shortened, unknown_name
+from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.sources import Generator, Script, Source, as_generator, as_source
 from deskit.kernel.streams import Streams
-from deskit.kernel.trial import UNDISTURBED, Trial
 from deskit.kernel.value import Value
 from deskit.language.declarations import constant, updated_settings
 from deskit.language.expressions import Translator, Use
@@ -87,7 +87,7 @@ class BaseModel(Value):
         """The constructor call that rebuilds the model."""
         return Listing(repr(self))
 
-    def _engine(self, seed: int, replication: int, trial: Trial = UNDISTURBED) -> Engine:
+    def _engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> Engine:
         raise NotImplementedError
 
     def _stream_names(self) -> Iterable[str]:
@@ -97,8 +97,8 @@ class BaseModel(Value):
         """What to plot for a model that does not say."""
         raise NotImplementedError
 
-    def _open_streams(self, seed: int, replication: int, trial: Trial) -> Streams:
-        return Streams(seed, replication, self.streams, self.generator, trial)
+    def _open_streams(self, seed: int, replication: int, perturbation: Perturbation) -> Streams:
+        return Streams(seed, replication, self.streams, self.generator, perturbation)
 
     def _streams_that_end(self) -> set[str]:
         """The names, with and without an index, of scripts that end with "never"."""
@@ -117,13 +117,11 @@ class BaseModel(Value):
                     Translator(scope, Use.OBSERVATION).text(text)
         for name in self.notes:
             if name not in scope.symbols:
-                raise ModelError(f"Notes: nothing is named {name}.{suggestion(name, scope.symbols)}")
+                raise unknown_name(f"Notes: nothing is named {name}.", name, scope.symbols)
         users = {} if self.generator is None else {self.generator: "the model's generator"}
         for name, source in self.streams.items():
             if name not in scope.streams and _family(name) not in scope.streams:
-                raise ModelError(
-                    f"Nothing draws from a stream named {name}.{suggestion(name, scope.streams)}"
-                )
+                raise unknown_name(f"Nothing draws from a stream named {name}.", name, scope.streams)
             if not isinstance(source, Script) and users.setdefault(source, name) != name:
                 raise ModelError(
                     f"Stream {name} would repeat the very numbers of {users[source]}. Give each a "

@@ -84,4 +84,4 @@ def _unreadable(text: str, mode: str, error: Exception) -> ModelError:
         hint = "To compare two values, write ==."
     if not hint and mode == "exec" and text.count("=") > 1 and "," in text and "\n" not in text:
         hint = "Separate state changes with ; or a new line."
-    return ModelError(f"cannot read `{shortened(text)}`: {reason}. {hint}".strip())
+    return ModelError(f"cannot read `{shortened(text)}`: {reason}. {hint}".strip(), kind="syntax")

@@ -4,14 +4,16 @@ import math
 from typing import Any
 
 from deskit.kernel import limits
-from deskit.kernel.errors import Fault
+from deskit.kernel.errors import EventError, SimulationError
 from deskit.kernel.frozen import fits
 from deskit.kernel.streams import RanOut
 
 
 def checked(value: int, name: str) -> int:
     if value.bit_length() >= limits.INTEGER_BITS and not fits(value):
-        raise Fault(f"{name} no longer fits in an integer of {limits.INTEGER_BITS} bits")
+        raise EventError(
+            f"{name} no longer fits in an integer of {limits.INTEGER_BITS} bits", "limit", "INTEGER_BITS"
+        )
     return value
 
 
@@ -19,18 +21,18 @@ def power(base: float, exponent: float) -> float:
     try:
         return math.pow(base, exponent)
     except ValueError:
-        raise Fault(f"{base:g} to the power {exponent:g} is not a real number") from None
+        raise EventError(f"{base:g} to the power {exponent:g} is not a real number", "arithmetic") from None
 
 
 def log(x: float) -> float:
     if x <= 0:
-        raise Fault(f"log({x:g}) is not a real number")
+        raise EventError(f"log({x:g}) is not a real number", "arithmetic")
     return math.log(x)
 
 
 def sqrt(x: float) -> float:
     if x < 0:
-        raise Fault(f"sqrt({x:g}) is not a real number")
+        raise EventError(f"sqrt({x:g}) is not a real number", "arithmetic")
     return math.sqrt(x)
 
 
@@ -42,6 +44,13 @@ NAMES: dict[str, Any] = {
 
 # Given to translated code afresh for each run.
 RUN_NAMES = ("sim", "streams", "note")
+
+
+def failure(error: BaseException, place: str, context: str = "") -> SimulationError:
+    """Return the error to show for a failure of a model's code. The caller adds the time and the step."""
+    kind, name = (error.kind, error.name) if isinstance(error, EventError) else ("arithmetic", "")
+    reason = in_words(error) + context
+    return SimulationError(f"{place}: {reason}", kind=kind, name=name, place=place, reason=reason)
 
 
 def in_words(error: BaseException) -> str:

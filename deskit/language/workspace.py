@@ -8,7 +8,7 @@ from typing import Any
 
 from deskit.kernel import frozen
 from deskit.kernel.engine import MODEL_FAILURES, Engine, Observer
-from deskit.kernel.errors import SimulationError, located, shortened
+from deskit.kernel.errors import located, shortened
 from deskit.kernel.records import Change
 from deskit.language import runtime
 from deskit.language.containers import Array, Data
@@ -96,11 +96,11 @@ class Workspace:
             try:
                 return evaluate()  # type: ignore[no-any-return]
             except MODEL_FAILURES as error:
-                when = f" at time {self._engine.clock:.10g}" if self._engine else ""
-                raise SimulationError(
-                    f"`{shortened(expression)}` has no value{when}: "
-                    f"{runtime.in_words(error)}{self.scalars_in(expression)}."
-                ) from None
+                assert self._engine
+                time, step = self._engine.clock, self._engine.steps
+                failure = runtime.failure(error, f"`{shortened(expression)}`", self.scalars_in(expression))
+                message = f"{failure.place} has no value at time {time:.10g}: {failure.reason}."
+                raise failure.reworded(message, time=time, step=step) from None
 
         return observe
 

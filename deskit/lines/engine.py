@@ -6,8 +6,8 @@ from math import inf
 from typing import Any
 
 from deskit.kernel import limits
-from deskit.kernel.engine import MODEL_FAILURES, Engine, Observer
-from deskit.kernel.errors import Fault, SimulationError, shortened
+from deskit.kernel.engine import MODEL_FAILURES, NO_DEADLOCK, Engine, Observer
+from deskit.kernel.errors import EventError, SimulationError, shortened
 from deskit.kernel.future import DEFAULT_PRIORITY
 from deskit.kernel.records import Change, Journal
 from deskit.kernel.statistics import Tally
@@ -27,7 +27,6 @@ from deskit.lines.timetables import Due, thinned
 
 # Lower than an arrival's, so that at a tie a place is freed before it is wanted.
 COMPLETION_PRIORITY = 1
-NO_DEADLOCK = "no deadlock"
 
 # What a run remembers for the screen. Beyond this, memory would grow with its length.
 _ENTITIES_REMEMBERED, _VISITS_REMEMBERED = 40, 60
@@ -69,9 +68,9 @@ class LineEngine(Engine):
                 if isinstance(station.plan.component, Arrivals):
                     self._book_arrival(station)
         except MODEL_FAILURES as error:
-            raise SimulationError(
-                f"{self.describe_failure(error)}. This happened before the first step."
-            ) from None
+            failure = self.describe_failure(error)
+            message = f"{failure}. This happened before the first step."
+            raise failure.reworded(message, time=0.0, step=0) from None
 
     @property
     def tallies(self) -> dict[str, Tally]:
@@ -166,7 +165,7 @@ class LineEngine(Engine):
         if station.overtakes:
             rank = self._evaluate(station, station.plan.rank, entity) if station.plan.rank else 0
             if rank != rank:
-                raise Fault("a rank of nan cannot be put in order")
+                raise EventError("a rank of nan cannot be put in order", "arithmetic")
             station.line_up(entity, rank, entry_turn)
         else:
             station.ready.append((0, entry_turn, entity.number))
@@ -202,9 +201,13 @@ class LineEngine(Engine):
         if source.ready:
             self._handover.pushes.append((source, None))
 
-    def overflow(self, station: Station) -> Fault:
+    def overflow(self, station: Station) -> EventError:
         self._doing = station, ""
-        return Fault(f"it holds {limits.LIST_ENTRIES:,} entities (limits.LIST_ENTRIES), and more keep coming")
+        return EventError(
+            f"it holds {limits.LIST_ENTRIES:,} entities (limits.LIST_ENTRIES), and more keep coming",
+            "limit",
+            "LIST_ENTRIES",
+        )
 
     def _pass_along(self, way: Way) -> None:
         """Count the entity through each passage, move each round robin on, and note who may be deadlocked."""
@@ -225,7 +228,7 @@ class LineEngine(Engine):
         except RanOut:
             return
         if self._grid:
-            delay = self.streams.trial.rounded(delay)
+            delay = self.streams.perturbation.rounded(delay)
         self.schedule(station.plan.done, (entity.number,), delay, COMPLETION_PRIORITY)
         if self.journal:
             self.tell("starts", station.name, entity.number, time=self.clock + delay)
@@ -261,7 +264,9 @@ class LineEngine(Engine):
             self._doing = station, ""
             position = self.streams[f"{station.name}.split"].discrete(range(count), plan.shares)
         if not 0 <= position < count:
-            raise Fault(f"the split gives {position}, but the positions in to= run from 0 to {count - 1}")
+            raise EventError(
+                f"the split gives {position}, but the positions in to= run from 0 to {count - 1}", "subscript"
+            )
         return int(position)
 
     def _book_arrival(self, source: Station) -> None:
@@ -272,7 +277,9 @@ class LineEngine(Engine):
             if plan.gaps:
                 gap = self._evaluate(source, plan.gaps)
                 if not 0.0 <= gap < inf:
-                    raise Fault(f"the gap is {gap:g}, but a gap must be finite and not negative")
+                    raise EventError(
+                        f"the gap is {gap:g}, but a gap must be finite and not negative", "delay"
+                    )
                 time, arrives = self.clock + gap, True
             else:
                 time, arrives = self._next_arrival(source)
@@ -338,11 +345,11 @@ class LineEngine(Engine):
         cycle = shortened(" -> ".join(self.deadlock), 300)
         return f"Deadlock{when}: {cycle}. Each is full, and is waiting for room in the next."
 
-    def describe_failure(self, error: BaseException) -> str:
+    def describe_failure(self, error: BaseException) -> SimulationError:
         assert self._doing
         station, source = self._doing
         context = f", in `{shortened(source)}`{self._workspace.scalars_in(source)}" if source else ""
-        return f"{station.plan.component._title}: {runtime.in_words(error)}{context}"
+        return runtime.failure(error, station.plan.component._title, context)
 
     def open_journal(self) -> Journal:
         journal = Journal()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
-from deskit.kernel.errors import ModelError, located, shortened, suggestion
+from deskit.kernel.errors import ModelError, located, shortened, unknown_name
 from deskit.lines.components import Arrivals, Component, Exit
 from deskit.lines.plans import Plan
 
@@ -31,7 +31,7 @@ def _checked(
     targets = component.to or (following.name if following else "",)
     for target in targets:
         if target not in by_name:
-            raise ModelError(f"no component is named {target}.{suggestion(target, by_name)}")
+            raise unknown_name(f"no component is named {target}.", target, by_name)
         if isinstance(by_name[target], Arrivals):
             raise ModelError(
                 f"it leads into {target}, but nothing can enter Arrivals. Say where it goes, with to=."

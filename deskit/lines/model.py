@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, located, suggestion
+from deskit.kernel.errors import ModelError, located, unknown_name
+from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.sources import Generator
 from deskit.kernel.stopping import as_time
-from deskit.kernel.trial import UNDISTURBED, Trial
 from deskit.language.listing import Listing
 from deskit.language.model import BaseModel
 from deskit.lines import english
@@ -69,9 +69,9 @@ class Line(BaseModel):
         link_back(self._plans)
         self._check_against(self._scope)
 
-    def _engine(self, seed: int, replication: int, trial: Trial = UNDISTURBED) -> LineEngine:
+    def _engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> LineEngine:
         return LineEngine(
-            self._scope, self._plans, self._open_streams(seed, replication, trial), self.invariants
+            self._scope, self._plans, self._open_streams(seed, replication, perturbation), self.invariants
         )
 
     def _usual_watch(self) -> list[str]:
@@ -87,7 +87,7 @@ class Line(BaseModel):
 
     def component(self, name: str) -> Component:
         if name not in self._plans:
-            raise ModelError(f"No component is named {name}.{suggestion(name, self._plans)}")
+            raise unknown_name(f"No component is named {name}.", name, self._plans)
         return self._plans[name].component
 
     def change_component(self, component: str, /, **fields: Any) -> Self:

@@ -140,7 +140,7 @@ class Planner:
                 python = t.integer(parse_expression(str(split)), "a position in to=")
             except ModelError as error:
                 hint = rules if rules.startswith(" Did") else ""
-                raise ModelError(f"in the split, {error}{hint}") from None
+                raise error.reworded(f"in the split, {error}{hint}") from None
             plan.choice = self._expression(str(split), python)
 
     def _arrivals(self, plan: Plan, source: Arrivals) -> None:

@@ -6,7 +6,7 @@ from itertools import accumulate
 from math import inf
 from typing import NamedTuple
 
-from deskit.kernel.errors import Fault
+from deskit.kernel.errors import EventError
 from deskit.kernel.variates import Variates
 
 # A rate may stay at 0 for ever, so thinning gives the clock back after this many candidates.
@@ -74,7 +74,9 @@ def thinned(rate: Callable[[float], float], peak: float, clock: float, until: fl
             return NEVER
         now = rate(clock)
         if not 0 <= now <= peak:
-            raise Fault(f"the rate is {now:g} at time {clock:g}, but must be from 0 to the peak, {peak:g}")
+            raise EventError(
+                f"the rate is {now:g} at time {clock:g}, but must be from 0 to the peak, {peak:g}"
+            )
         if now == peak or stream.random() * peak < now:
             return Due(clock)
     return Due(clock, arrives=False) if peak else NEVER

@@ -9,7 +9,7 @@ from typing import Any
 from markupsafe import Markup
 
 from deskit.kernel import frozen
-from deskit.kernel.errors import Fault, ModelError, shortened, suggestion
+from deskit.kernel.errors import EventError, ModelError, shortened, suggestion
 from deskit.kernel.streams import SeededStream
 from deskit.kernel.variates import VARIATES, Variates
 from deskit.views.svg.random_numbers import inversion_plot
@@ -46,7 +46,7 @@ def quantile_function(variate: str) -> Callable[[float], float]:
     def quantile(u: float) -> float:
         try:
             x: float = getattr(_Given(1 - u if name in _MIRRORED else u), name)(*arguments)
-        except Fault as fault:
+        except EventError as fault:
             raise ModelError(f"{fault}.") from None
         except OverflowError:
             x = float("inf")

@@ -112,6 +112,6 @@ class LockedPair:
 
 
 def _session(contender: Contender, seed: int) -> Session:
-    session = Session(contender.model, seed, 0, [], contender.trial)
+    session = Session(contender.model, seed, 0, [], contender.perturbation)
     session.scene = scene_for(contender.model, narrow=True)
     return session

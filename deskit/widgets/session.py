@@ -11,10 +11,10 @@ from typing import Any
 from deskit.kernel import frozen
 from deskit.kernel.engine import start
 from deskit.kernel.errors import InvariantError, ModelError, SimulationError, suggestion
+from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.records import Step
 from deskit.kernel.stopping import StopRule, as_time
 from deskit.kernel.timeline import Timeline
-from deskit.kernel.trial import UNDISTURBED, Trial
 from deskit.language.model import BaseModel
 from deskit.lines.engine import LineEngine
 from deskit.views.scenes import scene_for
@@ -39,9 +39,9 @@ class Session:
         seed: int | None,
         replication: int,
         watch: Sequence[str] | None,
-        trial: Trial = UNDISTURBED,
+        perturbation: Perturbation = UNDISTURBED,
     ) -> None:
-        self.engine = start(model, seed, replication, trial)
+        self.engine = start(model, seed, replication, perturbation)
         self.model, self.scene = model, scene_for(model)
         self.timeline = Timeline(self.engine)
         if watch is None:

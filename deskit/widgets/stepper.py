@@ -10,7 +10,7 @@ import traitlets
 from deskit.kernel import frozen
 from deskit.kernel.errors import ModelError, SimulationError
 from deskit.kernel.future import Pending
-from deskit.kernel.trial import UNDISTURBED, Trial
+from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.language.model import BaseModel
 from deskit.lines.model import Line
 from deskit.views import static_output as still
@@ -54,9 +54,9 @@ class Stepper(anywidget.AnyWidget):
         at: int = 0,
         view: str = "graph",
         predict: bool | str = False,
-        _trial: Trial = UNDISTURBED,
+        _perturbation: Perturbation = UNDISTURBED,
     ) -> None:
-        panel = Panel(Session(model, seed, replication, watch, _trial))
+        panel = Panel(Session(model, seed, replication, watch, _perturbation))
         panel.on_view({"key": view})
         panel.on_predict({"key": "event" if predict is True else predict or ""})
         frozen.whole(at, "at")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from deskit import Edge, ModelError, SimulationError, check, equivalent, load, run
 from deskit.kernel.engine import start
-from deskit.kernel.trial import Trial
+from deskit.kernel.perturbation import Perturbation
 from tests.generated import graphs
 from tests.helpers import events, graph
 
@@ -80,7 +80,7 @@ def test_keeping_the_freed_group_is_right_but_looks_wrong_on_one_service_stream(
 
 @pytest.mark.parametrize(("ties", "goes_negative"), [("fifo", True), ("lifo", False)])
 def test_rounded_delays_make_a_phantom_machine_only_under_fifo(ties, goes_negative):
-    engine, least = start(SHOP.replace(ties=ties), 1, 0, Trial(grid=0.25)), 0
+    engine, least = start(SHOP.replace(ties=ties), 1, 0, Perturbation(grid=0.25)), 0
     idle = engine.observer("min(S)")
     for _ in range(20_000):
         engine.step()

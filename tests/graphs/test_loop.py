@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from deskit import Edge, Script, SimulationError, limits, load, run
 from deskit.graphs.engine import GraphEngine
-from deskit.graphs.loop import cache, instalments
+from deskit.graphs.loop import cache, large_heap
 from deskit.kernel import pacing
 from deskit.kernel.engine import Engine, start
 from deskit.kernel.pacing import Pacer
@@ -40,13 +40,13 @@ RULES = [
 
 @contextmanager
 def single_steps():
-    with patch.object(GraphEngine, "sprint", Engine.sprint):
+    with patch.object(GraphEngine, "run_fast", Engine.run_fast):
         yield
 
 
 @contextmanager
-def sprints(longest=50):
-    with patch.object(cache, "STEPS_FOR_A_LINE", 0), patch.object(pacing, "LONGEST_SPRINT", longest):
+def fast_runs(longest=50):
+    with patch.object(cache, "STEPS_FOR_A_LINE", 0), patch.object(pacing, "LONGEST_FAST_RUN", longest):
         yield
 
 
@@ -77,9 +77,9 @@ def everything(model, watch=(), warmup=0.0, **rule):
 def agreed(model, watch=(), longest=50, **rule):
     with single_steps():
         expected = everything(model, watch, **rule)
-    with sprints(longest):
+    with fast_runs(longest):
         assert everything(model, watch, **rule) == expected
-        with patch.multiple(instalments, LONG_LIST=2, INSTALMENT=2):
+        with patch.multiple(large_heap, LONG_LIST=2, INSTALMENT=2):
             assert everything(model, watch, **rule) == expected
     return expected
 
@@ -132,7 +132,7 @@ def test_a_long_list_taken_in_instalments(rule, invariants):
     ]
     vertices = {"FILL": "N += 1", "DUE": ("K += 1; X += N / K", "N")}
     model = graph(vertices, edges, {"N": 0, "K": 0, "X": 0.0}).replace(invariants=invariants)
-    with patch.object(instalments, "_in_instalments", wraps=instalments._in_instalments) as used:
+    with patch.object(large_heap, "_in_instalments", wraps=large_heap._in_instalments) as used:
         agreed(model, ["X"], longest=400, **rule)
     assert used.called
 
@@ -146,7 +146,7 @@ def test_calls_keep_their_own_temporaries_and_see_conditions_decided_beforehand(
     model = graph(
         {"A": "_t = N", "B": "_t = 100; N += 1", "C": ("T += M", "M")}, edges, dict.fromkeys("NMT", 0)
     )
-    with sprints():
+    with fast_runs():
         assert run(model, until=99).state["T"] == sum(range(0, 100, 2))
 
 

@@ -12,8 +12,8 @@ from deskit.analysis.equivalence.verdict import Effort, Verdict
 from deskit.kernel import frozen
 from deskit.kernel.engine import Engine, start
 from deskit.kernel.errors import ModelError, SimulationError, located
+from deskit.kernel.perturbation import Perturbation
 from deskit.kernel.stopping import as_time
-from deskit.kernel.trial import Trial
 from deskit.language.model import BaseModel
 
 STEPS_FOR_EACH_SEED = 4000
@@ -111,10 +111,10 @@ class _Test:
     def _prepared(self, seed: int, grid: float) -> tuple[tuple[Contender, Contender], list[Engine]]:
         a, b = self._contenders
         pair = (
-            replace(a, trial=Trial(grid)),
-            replace(b, trial=Trial(grid, renamed_streams(seed, self._names))),
+            replace(a, perturbation=Perturbation(grid)),
+            replace(b, perturbation=Perturbation(grid, renamed_streams(seed, self._names))),
         )
-        return pair, [start(side.model, seed, 0, side.trial) for side in pair]
+        return pair, [start(side.model, seed, 0, side.perturbation) for side in pair]
 
     def search(self, seeds: Sequence[int], grid: float) -> tuple[Divergence | None, Effort]:
         """The earliest divergence on any of the seeds."""
@@ -138,7 +138,9 @@ class _Test:
             engines = []
             for side in self._contenders:
                 draws = DrawsByPurpose(seed)
-                draws.engine = start(side.model, seed, 0, Trial(stream=lambda _name, draws=draws: draws))  # type: ignore[misc]
+                draws.engine = start(
+                    side.model, seed, 0, Perturbation(stream=lambda _name, draws=draws: draws)
+                )  # type: ignore[misc]
                 engines.append(draws.engine)
             try:
                 if race(self._contenders, engines, self._until, self._most_steps):

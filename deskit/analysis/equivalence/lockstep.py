@@ -7,7 +7,7 @@ from typing import Any
 
 from deskit.kernel.engine import Engine
 from deskit.kernel.errors import SimulationError
-from deskit.kernel.trial import UNDISTURBED, Trial
+from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.language.model import BaseModel
 
 # Two ways to write one formula can differ in the last digits, and those differences add up over a run.
@@ -54,7 +54,7 @@ class Contender:
 
     model: BaseModel
     observe: Sequence[str]
-    trial: Trial = UNDISTURBED
+    perturbation: Perturbation = UNDISTURBED
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,7 @@ class Verdict:
 
 
 def describe(divergence: Divergence, names: tuple[str, str] = ("the first model", "the second")) -> str:
-    grid = divergence.contenders[0].trial.grid
+    grid = divergence.contenders[0].perturbation.grid
     where = f"With seed {divergence.seed}{f' and delays rounded to {grid:g}' if grid else ''}"
     if divergence.failure:
         which = names[divergence.failed]

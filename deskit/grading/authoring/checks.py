@@ -20,7 +20,7 @@ from deskit.graphs.checker import check as read_graph
 from deskit.graphs.model import EventGraph
 from deskit.kernel import frozen
 from deskit.kernel.errors import DeskitError, shortened
-from deskit.kernel.trial import Trial
+from deskit.kernel.perturbation import Perturbation
 from deskit.language.model import BaseModel
 
 Mistakes = str | Mapping[str, str]
@@ -129,8 +129,8 @@ class Checks:
         """It must hold at the end of every instant. With `ties`, delays are rounded so that times tie."""
         with self._part(name, weight):
             model = model.with_settings(settings)
-            trial = Trial(tie_grid(model, self.seed) if ties else 0.0)
-            runs = (Run(model, self.seed + extra, trial) for extra in range(_SEEDS))
+            perturbation = Perturbation(tie_grid(model, self.seed) if ties else 0.0)
+            runs = (Run(model, self.seed + extra, perturbation) for extra in range(_SEEDS))
             slips = (probes.against_invariant(each, invariant, _STEPS_FOR_AN_INVARIANT) for each in runs)
             self._report(name, weight, next(filter(None, slips), None), mistakes)
         return self.parts[-1].passed
@@ -192,8 +192,8 @@ class Checks:
             self.expect(True, name, "", weight=weight)
             return
         inquest = Inquest(slip)
-        rounding = f"With delays rounded to {slip.run.trial.grid:g}, so that times tie. " * bool(
-            slip.run.trial.grid
+        rounding = f"With delays rounded to {slip.run.perturbation.grid:g}, so that times tie. " * bool(
+            slip.run.perturbation.grid
         )
         message = f"{rounding}{slip.message} {inquest.whereabouts()}".strip()
         warnings = _warnings(slip.run.model)
@@ -225,17 +225,17 @@ def _slip_in(verdict: Verdict) -> Slip | None:
     side, before = found.contenders[1], found.steps[1]
     if found.failure and found.failed == 0:
         raise LookupError(f"The reference model fails. {found.failure}")
-    trial = Run(side.model, found.seed, side.trial)
-    runner = trial.runner([])
+    run = Run(side.model, found.seed, side.perturbation)
+    runner = run.runner([])
     for _ in range(before):
         runner.engine.step()
     runner.run_through(end_of_instant(found.time), before + probes.MOST_STEPS)
     if found.failure:
         runner.failure = found.failure
-        return probes.failure(trial, found.time, before, runner)
+        return probes.failure(run, found.time, before, runner)
     names = dict(zip(found.contenders[0].observe, side.observe, strict=True))
     subject = names.get(found.variable, found.variable)
-    return probes.mismatch(trial, found.time, before, runner.engine.steps, subject, *found.values)
+    return probes.mismatch(run, found.time, before, runner.engine.steps, subject, *found.values)
 
 
 def _written(value: Any, digits: int = 10) -> str:
@@ -259,10 +259,10 @@ def _alike(given: Any, expected: Any, tolerance: float) -> bool:
     )
 
 
-def _stepper(trial: Run, at: int) -> Any:
+def _stepper(run: Run, at: int) -> Any:
     from deskit.widgets.stepper import Stepper
 
-    return Stepper(trial.model.replace(invariants=()), trial.seed, at=at, _trial=trial.trial)
+    return Stepper(run.model.replace(invariants=()), run.seed, at=at, _perturbation=run.perturbation)
 
 
 def _side_by_side(verdict: Verdict) -> Any:

@@ -15,9 +15,9 @@ from deskit.analysis.equivalence.lockstep import (
 )
 from deskit.kernel.engine import start
 from deskit.kernel.errors import DeskitError, SimulationError, shortened
+from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.records import Step
 from deskit.kernel.timeline import Timeline
-from deskit.kernel.trial import UNDISTURBED, Trial
 from deskit.language.model import BaseModel
 from deskit.views.numbers import event_text
 from deskit.views.scenes import scene_for
@@ -36,10 +36,13 @@ class Run:
 
     model: BaseModel
     seed: int
-    trial: Trial = UNDISTURBED
+    perturbation: Perturbation = UNDISTURBED
 
     def runner(self, observe: Sequence[str]) -> Runner:
-        return Runner(Contender(self.model, observe, self.trial), start(self.model, self.seed, 0, self.trial))
+        return Runner(
+            Contender(self.model, observe, self.perturbation),
+            start(self.model, self.seed, 0, self.perturbation),
+        )
 
 
 @dataclass(frozen=True)
@@ -131,7 +134,7 @@ class Inquest:
 
     def __init__(self, slip: Slip) -> None:
         self.slip, run = slip, slip.run
-        self._timeline = Timeline(start(run.model.replace(invariants=()), run.seed, 0, run.trial))
+        self._timeline = Timeline(start(run.model.replace(invariants=()), run.seed, 0, run.perturbation))
         self._suspects = self._find_suspects()
         self.culprit = self._suspects[-1] if self._suspects else None
 

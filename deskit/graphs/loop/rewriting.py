@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from copy import copy
 from typing import Any
 
-from deskit.graphs.loop.signs import Signs
+from deskit.graphs.loop.nonnegative import Signs
 from deskit.kernel.engine import MODEL_FAILURES
 from deskit.language import runtime
 from deskit.language.scope import Scope

@@ -8,11 +8,11 @@ from sys import intern
 from typing import Any, NamedTuple, NoReturn
 
 from deskit.graphs.loop.branches import Branch, TooTangled, indented
+from deskit.graphs.loop.nonnegative import Signs
 from deskit.graphs.loop.paths import Path
 from deskit.graphs.loop.rewriting import TALLIES, Rewriter, reads
-from deskit.graphs.loop.signs import Signs
 from deskit.graphs.translation import Program
-from deskit.kernel.errors import Fault, ModelError
+from deskit.kernel.errors import EventError, ModelError
 from deskit.language import runtime
 from deskit.language.expressions import Translator, Use
 from deskit.language.types import ArrayType, ListType
@@ -23,7 +23,7 @@ _MOST_VERTICES = 150
 
 
 def give_up() -> NoReturn:
-    raise Fault("the vertices' own functions will say what is wrong")
+    raise EventError("the vertices' own functions will say what is wrong")
 
 
 def within(subscript: int, size: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 
-class Trial(NamedTuple):
+class Perturbation(NamedTuple):
     grid: float = 0.0
     """If not 0, positive delays are rounded to a multiple of this, and never to 0, so that times tie."""
     stream: Callable[[str], Any] | None = None
@@ -15,4 +15,4 @@ class Trial(NamedTuple):
         return max(1, round(delay / self.grid)) * self.grid if is_roundable else delay
 
 
-UNDISTURBED = Trial()
+UNDISTURBED = Perturbation()
