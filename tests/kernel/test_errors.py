@@ -32,7 +32,7 @@ def test_a_failed_step(changes, kind, name):
 
 
 def test_a_script_that_runs_out_in_a_line():
-    parts = [Arrivals("in", gaps=2), Process("work", "exponential(1)"), Exit("out")]
+    parts = [Arrivals("door", gaps=2), Process("work", "exponential(1)"), Exit("out")]
     error = failure_of(Line("Short", parts, streams={"work": [1]}))
     assert (error.kind, error.name, error.place, error.time) == ("stream ran out", "work", "Process work", 4)
 
