@@ -20,7 +20,7 @@ from deskit.lines.components import KINDS, Component
 from deskit.lines.model import Line
 
 FORMAT = 1
-_KINDS: dict[str, type[BaseModel]] = {"event graph": EventGraph, "line": Line}
+_KINDS: dict[str, type[BaseModel]] = {maker.kind: maker for maker in (EventGraph, Line)}
 
 
 def save(model: BaseModel, path: FilePath) -> None:
@@ -42,8 +42,7 @@ def save(model: BaseModel, path: FilePath) -> None:
 
 
 def to_toml(model: BaseModel) -> str:
-    kind = next(name for name, maker in _KINDS.items() if isinstance(model, maker))
-    table = {"format": FORMAT, "kind": kind, **_plain(model)}
+    table = {"format": FORMAT, "kind": model.kind, **_plain(model)}
     parts = {key: table.pop(key) for key in ("vertices", "edges", "components") if key in table}
     # Left to itself, the writer puts short parts on one line each, above the settings.
     blocks = [f"[[{key}]]\n{_toml(part)}" for key, group in parts.items() for part in group]
@@ -115,9 +114,9 @@ def _numbers(source: object, folder: Path | None) -> object:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Component):
-        return {"kind": value.kind.lower(), **_plain(value._arguments())}
+        return {"kind": value.kind.lower(), **_plain(value.arguments())}
     if isinstance(value, Value):
-        return _plain(value._arguments())
+        return _plain(value.arguments())
     if isinstance(value, Script | Congruential):
         return as_table(value)
     if isinstance(value, Mapping):

@@ -74,7 +74,7 @@ class _Merge:
         self.host, self.guest = model.vertex(self.edge.source), model.vertex(self.edge.target)
         self.own = {at: edge for at, edge in enumerate(model.edges) if edge.source == self.host.name}
         self.inherited = [edge for edge in model.edges if edge.source == self.guest.name]
-        self.taken = set(model._program.temporaries[self.host.name])
+        self.taken = set(model.program.temporaries[self.host.name])
         self.lines = [self.host.changes] if self.host.changes else []
         pairs = list(zip(self.guest.params, map(str, self.edge.args), strict=True))
         is_plain = all(parameter.isidentifier() for parameter, _ in pairs) and len(dict(pairs)) == len(pairs)
@@ -86,7 +86,7 @@ class _Merge:
         self._refuse_to_overtake_a_call()
         own = self._saved_edges()
         edge = own[self.position]
-        types = self.model._program.temporaries[self.guest.name]
+        types = self.model.program.temporaries[self.guest.name]
         renamed = {old: self._fresh(old) for old in types}
         body = [
             f"{parameter} = {value}" for (parameter, _), value in zip(self.passed, edge.args, strict=True)
@@ -162,7 +162,7 @@ class _Merge:
         if not self._is_disturbed(part):
             return part
         streams = {name.removeprefix("the stream ") for name in effects.of_expressions([part]).writes}
-        if streams & self.model._streams_that_end():
+        if streams & self.model.streams_that_end():
             raise ModelError(
                 f"a delay on {edge.label} draws from a script that ends, so it cannot be saved first."
             )

@@ -23,7 +23,7 @@ def describe(model: EventGraph) -> str:
     unit = f"Time is in {model.time_unit}." if model.time_unit else ""
     blocks = [_wrap(f"{model.name}. {model.description} {unit}")]
     for heading, role in (("Settings", "setting"), ("Data", "data"), ("State", "variable")):
-        symbols = [symbol for symbol in model._program.scope.symbols.values() if symbol.role == role]
+        symbols = [symbol for symbol in model.program.scope.symbols.values() if symbol.role == role]
         if symbols:
             lines = [_wrap(f"{_symbol(s)} {model.notes.get(s.name, '')}", "  ") for s in symbols]
             blocks.append("\n".join([heading, *lines]))

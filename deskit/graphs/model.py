@@ -30,6 +30,8 @@ class EventGraph(BaseModel):
     It is checked when it is built and never changes: every edit returns a new graph.
     """
 
+    kind = "event graph"
+
     def __init__(
         self,
         name: str,
@@ -66,7 +68,7 @@ class EventGraph(BaseModel):
         self.ties = ties
         self._scope = scope = declare(self.settings, self.data, self.state)
         self._program = Program(
-            scope, self.vertices, self.edges, self.start, self._streams_that_end(), self._scripted_streams()
+            scope, self.vertices, self.edges, self.start, self.streams_that_end(), self._scripted_streams()
         )
         self._loops = Loops(self._program, ties, self.invariants)
         self._check_against(scope)
@@ -83,7 +85,9 @@ class EventGraph(BaseModel):
         if rule.condition is not None:
             Translator(scope, Use.OBSERVATION).text(frozen.text(rule.condition, "the condition"))
 
-    def _engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> GraphEngine:
+    def new_engine(
+        self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED
+    ) -> GraphEngine:
         return GraphEngine(
             self._program,
             self._loops,
@@ -92,7 +96,12 @@ class EventGraph(BaseModel):
             self.invariants,
         )
 
-    def _usual_watch(self) -> list[str]:
+    @property
+    def program(self) -> Program:
+        """The checked graph, from which its code is written."""
+        return self._program
+
+    def usual_watch(self) -> list[str]:
         return [name for name in self.state if self._program.scope.symbols[name].type in (int, float)][:4]
 
     def english(self) -> str:

@@ -250,7 +250,20 @@ class Engine(ABC):
 
 
 class Model(Protocol):
-    """What the kernel asks of a model."""
+    """What every kind of model offers. Layers above choose their views and results by `kind`."""
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def stop(self) -> Mapping[str, Any]:
+        """The stop rule for a run that is given none."""
+
+    def usual_watch(self) -> list[str]:
+        """Return the expressions to plot when `watch` is empty."""
+
+    def usual_tallies(self, names: Iterable[str]) -> list[str]:
+        """Return those of a run's tallies that are reported when none is asked for."""
 
     @property
     def seed(self) -> int: ...
@@ -258,15 +271,15 @@ class Model(Protocol):
     @property
     def watch(self) -> tuple[str, ...]: ...
 
-    def _engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> Engine: ...
+    def new_engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> Engine: ...
 
 
 def start(
     model: Model, seed: int | None, replication: int, perturbation: Perturbation = UNDISTURBED
 ) -> Engine:
     """A new run of the model, with its first events on the list."""
-    if not hasattr(model, "_engine"):
+    if not hasattr(model, "new_engine"):
         hint = f" Open it first, with load({model!r})." if isinstance(model, str) else ""
         raise ModelError(f"Expected a model, but got {frozen.describe(model)}.{hint}")
     seed = model.seed if seed is None else frozen.whole(seed, "The seed")
-    return model._engine(seed, frozen.whole(replication, "The replication"), perturbation)
+    return model.new_engine(seed, frozen.whole(replication, "The replication"), perturbation)

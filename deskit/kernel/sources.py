@@ -53,16 +53,16 @@ class Congruential:
         if not max(self.multiplier, self.increment) < self.modulus <= 2**64:
             raise ModelError("a generator's modulus must exceed its multiplier and increment, up to 2**64.")
         if self.seed is not None:
-            self._check_seed(self.seed)
+            self.check_seed(self.seed)
 
-    def _check_seed(self, seed: int) -> None:
+    def check_seed(self, seed: int) -> None:
         least = 0 if self.increment else 1
         if not least <= seed < self.modulus:
             raise ModelError(
                 f"this generator cannot use the seed {seed}: give one from {least} to {self.modulus - 1}."
             )
 
-    def _jump(self, z: int, draws: int) -> int:
+    def jump(self, z: int, draws: int) -> int:
         """The state after that many draws, without making them."""
         a, c, m = self.multiplier, self.increment, self.modulus
         series = draws if a == 1 else (pow(a, draws, m * (a - 1)) - 1) // (a - 1)

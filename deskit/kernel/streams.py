@@ -51,8 +51,8 @@ class CongruentialStream(Variates):
         self._top_bits_only = generator == "law"
         self._rule = rule = GENERATORS[generator] if isinstance(generator, str) else generator
         start = seed if rule.seed is None else rule.seed
-        rule._check_seed(start)
-        self._z = rule._jump(start, replication * DRAWS_BETWEEN_REPLICATIONS)
+        rule.check_seed(start)
+        self._z = rule.jump(start, replication * DRAWS_BETWEEN_REPLICATIONS)
 
     def random(self) -> float:
         rule = self._rule

@@ -29,7 +29,7 @@ class Value:
             )
         super().__setattr__(name, value)
 
-    def _arguments(self) -> dict[str, Any]:
+    def arguments(self) -> dict[str, Any]:
         """The constructor's arguments, leaving out those at their default."""
         given = {}
         for name, parameter in self._parameters.items():
@@ -41,13 +41,13 @@ class Value:
 
     def replace(self, /, **changes: Any) -> Self:
         """A copy with some of the constructor's arguments changed."""
-        return frozen.build(type(self), {**self._arguments(), **changes})
+        return frozen.build(type(self), {**self.arguments(), **changes})
 
     @cached_property
     def _call(self) -> str:
         parameters = self._parameters
         written: list[tuple[str, Any]] = []
-        for position, (name, value) in enumerate(self._arguments().items()):
+        for position, (name, value) in enumerate(self.arguments().items()):
             in_place = list(parameters)[position] == name
             by_position = in_place and parameters[name].kind is not Parameter.KEYWORD_ONLY
             written.append(("" if by_position and position < self._positional else f"{name}=", value))
@@ -64,7 +64,7 @@ class Value:
         return hash(repr(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return frozen.build, (type(self), self._arguments())
+        return frozen.build, (type(self), self.arguments())
 
 
 def _literal(value: Any) -> str:

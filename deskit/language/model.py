@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from deskit.kernel import frozen
 from deskit.kernel.engine import Engine
@@ -40,6 +40,9 @@ def constants(table: object, what: str) -> frozen.Frozen[Any]:
 
 
 class BaseModel(Value):
+    kind: ClassVar[str]
+    """The kind of model, as a file names it."""
+    stop: Mapping[str, Any] = frozen.Frozen()
     _scope: Scope
 
     def __init__(
@@ -87,20 +90,29 @@ class BaseModel(Value):
         """The constructor call that rebuilds the model."""
         return Listing(repr(self))
 
-    def _engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> Engine:
+    def new_engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> Engine:
         raise NotImplementedError
 
-    def _stream_names(self) -> Iterable[str]:
+    @property
+    def scope(self) -> Scope:
+        """The names that the model's expressions can use, with its streams and tallies."""
+        return self._scope
+
+    def usual_tallies(self, names: Iterable[str]) -> list[str]:
+        """Return those of a run's tallies that are reported when none is asked for."""
+        return list(names)
+
+    def stream_names(self) -> Iterable[str]:
         return self._scope.streams
 
-    def _usual_watch(self) -> list[str]:
+    def usual_watch(self) -> list[str]:
         """What to plot for a model that does not say."""
         raise NotImplementedError
 
     def _open_streams(self, seed: int, replication: int, perturbation: Perturbation) -> Streams:
         return Streams(seed, replication, self.streams, self.generator, perturbation)
 
-    def _streams_that_end(self) -> set[str]:
+    def streams_that_end(self) -> set[str]:
         """The names, with and without an index, of scripts that end with "never"."""
         ending = [name for name, s in self.streams.items() if isinstance(s, Script) and s.then == "never"]
         return {*ending, *map(_family, ending)}

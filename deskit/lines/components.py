@@ -25,12 +25,12 @@ class Component(Value):
     probabilities, or an expression whose value is a position in `to`.
     """
 
-    _figures: ClassVar[tuple[str, ...]] = ("count", "busy", "blocked", "left", "turned_away")
+    figures: ClassVar[tuple[str, ...]] = ("count", "busy", "blocked", "left", "turned_away")
     """The parts of its state, which expressions read as `name.figure`."""
 
     def __init__(self, name: str, to: Targets, split: Split, description: str) -> None:
         self.name = frozen.label(name, "A component's name")
-        with located(self._title):
+        with located(self.title):
             check_name(name)
             self.to = frozen.texts(to, "the names in to=")
             self.split = _one_or_many(split, "the split")
@@ -41,7 +41,7 @@ class Component(Value):
         return type(self).__name__
 
     @property
-    def _title(self) -> str:
+    def title(self) -> str:
         return f"{self.kind} {self.name}"
 
 
@@ -57,7 +57,7 @@ class Arrivals(Component):
     It stops after `limit` entities, or at the time `until`. `changes` set each new entity's attributes.
     """
 
-    _figures = ("made", "lost")
+    figures = ("made", "lost")
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class Arrivals(Component):
         description: str = "",
     ) -> None:
         super().__init__(name, to, split, description)
-        with located(self._title):
+        with located(self.title):
             if sum(way is not None for way in (gaps, times, counts, rate)) != 1:
                 raise ModelError("give exactly one of gaps=, times=, counts= and rate=.")
             self.gaps = _optional(gaps, "the gaps")
@@ -94,7 +94,7 @@ class Arrivals(Component):
 class Entry(Component):
     """A door. It holds nothing, so it is open only when what comes next is."""
 
-    _figures = ("left",)
+    figures = ("left",)
 
     def __init__(
         self, name: str = "entry", *, to: Targets = (), split: Split = FIRST_OPEN, description: str = ""
@@ -108,7 +108,7 @@ class Queue(Component):
     `order` is "fifo", "lifo" or "ranked", where the lowest `rank` goes first.
     """
 
-    _figures = ("count", "busy", "waiting", "left", "turned_away")
+    figures = ("count", "busy", "waiting", "left", "turned_away")
 
     def __init__(
         self,
@@ -123,7 +123,7 @@ class Queue(Component):
         description: str = "",
     ) -> None:
         super().__init__(name, to, split, description)
-        with located(self._title):
+        with located(self.title):
             self.capacity = expression(capacity, "the capacity")
             self.order = _choice(order, ("fifo", "lifo", "ranked"), "order")
             self.rank, self.transit = _optional(rank, "the rank"), expression(transit, "the transit time")
@@ -150,7 +150,7 @@ class Process(Component):
         description: str = "",
     ) -> None:
         super().__init__(name, to, split, description)
-        with located(self._title):
+        with located(self.title):
             self.time, self.places = expression(time, "the time"), expression(places, "the places")
             if not isinstance(stacked, bool):
                 raise ModelError(f"stacked must be True or False, but it is {frozen.describe(stacked)}.")
@@ -169,7 +169,7 @@ class _Place(Component):
         description: str = "",
     ) -> None:
         super().__init__(name, to, split, description)
-        with located(self._title):
+        with located(self.title):
             self.time, self.capacity = expression(time, "the time"), expression(capacity, "the capacity")
 
 
@@ -184,12 +184,12 @@ class Bag(_Place):
 class Exit(Component):
     """Takes entities out, and tallies their time in the system. Its count is of all that it has taken."""
 
-    _figures = ("count",)
+    figures = ("count",)
     to, split = (), FIRST_OPEN
 
     def __init__(self, name: str = "exit", *, description: str = "") -> None:
         self.name = frozen.label(name, "A component's name")
-        with located(self._title):
+        with located(self.title):
             check_name(name)
             self.description = frozen.text(description, "the description")
 

@@ -349,7 +349,7 @@ class LineEngine(Engine):
         assert self._doing
         station, source = self._doing
         context = f", in `{shortened(source)}`{self._workspace.scalars_in(source)}" if source else ""
-        return runtime.failure(error, station.plan.component._title, context)
+        return runtime.failure(error, station.plan.component.title, context)
 
     def open_journal(self) -> Journal:
         journal = Journal()
@@ -358,7 +358,7 @@ class LineEngine(Engine):
 
     def variables(self) -> dict[str, int]:
         stations = self.stations.items()
-        return {f"{name}.{f}": getattr(s, f) for name, s in stations for f in s.plan.component._figures}
+        return {f"{name}.{f}": getattr(s, f) for name, s in stations for f in s.plan.component.figures}
 
     def save_variables(self) -> tuple[Any, int]:
         stations = [station.save() for station in self.stations.values()]

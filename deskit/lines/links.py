@@ -16,7 +16,7 @@ def targets_of(components: Sequence[Component]) -> dict[str, tuple[str, ...]]:
         by_name[component.name] = component
     targets = {}
     for component, following in zip(components, [*components[1:], None], strict=True):
-        with located(component._title):
+        with located(component.title):
             targets[component.name] = (
                 () if isinstance(component, Exit) else _checked(component, following, by_name)
             )
@@ -57,7 +57,7 @@ def link_back(plans: Mapping[str, Plan]) -> None:
     for name, plan in plans.items():
         if name not in reached:
             raise ModelError(
-                f"{plan.component._title}: no entity can reach it. Name it in another component's to=."
+                f"{plan.component.title}: no entity can reach it. Name it in another component's to=."
             )
     timeless = {name: plan for name, plan in plans.items() if plan.time is None or plan.is_passage}
     if cycle := find_cycle(timeless):

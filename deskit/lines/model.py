@@ -1,6 +1,6 @@
 """A line of components."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from deskit.kernel import frozen
@@ -23,6 +23,7 @@ class Line(BaseModel):
     `display_delay` is how long an entry or an exit stays bright on a component's data panel.
     """
 
+    kind = "line"
     _positional = 2
 
     def __init__(
@@ -58,30 +59,41 @@ class Line(BaseModel):
         planner = Planner(self.settings, self.attributes)
         self._scope, targets = planner.scope, targets_of(self.components)
         self._plans = {
-            c.name: Plan(c, targets[c.name], self._scope.declare_figures(c.name, c._figures))
+            c.name: Plan(c, targets[c.name], self._scope.declare_figures(c.name, c.figures))
             for c in self.components
         }
         for key, plan in self._plans.items():
             figures = ["time"] if isinstance(plan.component, Exit) else ["wait", "time"]
             self._scope.tallies.update((f"{key}.{figure}", None) for figure in figures)
-            with located(plan.component._title):
+            with located(plan.component.title):
                 planner.fill(plan)
         link_back(self._plans)
         self._check_against(self._scope)
 
-    def _engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> LineEngine:
+    def new_engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> LineEngine:
         return LineEngine(
             self._scope, self._plans, self._open_streams(seed, replication, perturbation), self.invariants
         )
 
-    def _usual_watch(self) -> list[str]:
+    @property
+    def plans(self) -> Mapping[str, Plan]:
+        """Each component, checked and with its numbers worked out."""
+        return self._plans
+
+    def usual_tallies(self, names: Iterable[str]) -> list[str]:
+        """Return the waits in queues, the times in the system, and the tallies that changes make."""
+        wanted = {f"{part.name}.wait" for part in self.components if isinstance(part, Queue)}
+        wanted |= {f"{part.name}.time" for part in self.components if isinstance(part, Exit)}
+        return [name for name in names if name in wanted or name.rpartition(".")[0] not in self._plans]
+
+    def usual_watch(self) -> list[str]:
         holders = [c for c in self.components if isinstance(c, Queue | Process)] or self.components
-        return [f"{component.name}.{component._figures[0]}" for component in holders[:4]]
+        return [f"{component.name}.{component.figures[0]}" for component in holders[:4]]
 
     def english(self) -> str:
         """The line in plain English."""
         sentences = [
-            f"{plan.component._title}: {english.sentences_for(plan)}" for plan in self._plans.values()
+            f"{plan.component.title}: {english.sentences_for(plan)}" for plan in self._plans.values()
         ]
         return Listing("\n".join([f"{self.name}. {self.description}".strip(), *sentences]))
 

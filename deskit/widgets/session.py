@@ -45,7 +45,7 @@ class Session:
         self.model, self.scene = model, scene_for(model)
         self.timeline = Timeline(self.engine)
         if watch is None:
-            watch = model.watch or model._usual_watch()
+            watch = model.watch or model.usual_watch()
         self.set_watch(watch)
 
     def set_watch(self, watch: Sequence[str]) -> None:

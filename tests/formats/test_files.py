@@ -29,7 +29,7 @@ def test_library_models_round_trip_and_name_every_stream(name, tmp_path):
 
 
 def streams_used(model):
-    engine = model._engine(1, 0)
+    engine = model.new_engine(1, 0)
     while engine.future and engine.steps < 500:
         engine.step()
     return list(engine.streams)

@@ -87,7 +87,7 @@ class _Test:
         streams: Mapping[str, str] | None,
     ) -> None:
         engines = [start(model, None, 0) for model in (a, b)]
-        observed = (a.watch or a._usual_watch()) if observe is None else observe
+        observed = (a.watch or a.usual_watch()) if observe is None else observe
         first = frozen.texts(
             list(observed) if isinstance(observed, Mapping) else observed, "what is observed"
         )
@@ -151,7 +151,7 @@ class _Test:
 
     def unshared_streams(self) -> tuple[list[str], list[str]]:
         """The streams that only the first draws from, and those that only the second does."""
-        ours, theirs = (list(side.model._stream_names()) for side in self._contenders)
+        ours, theirs = (list(side.model.stream_names()) for side in self._contenders)
         known_as = [self._names.get(name, name) for name in theirs]
         return [n for n in ours if n not in known_as], [
             n for n, k in zip(theirs, known_as, strict=True) if k not in ours

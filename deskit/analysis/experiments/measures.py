@@ -11,8 +11,6 @@ from deskit.kernel import frozen
 from deskit.kernel.engine import start
 from deskit.kernel.errors import ModelError, suggestion
 from deskit.language.model import BaseModel
-from deskit.lines.components import Exit, Queue
-from deskit.lines.model import Line
 
 Names = str | Sequence[str] | None
 Functions = Mapping[str, Callable[[Result], float]] | None
@@ -64,8 +62,8 @@ class Measures:
                 raise ModelError(f"There is no option named {name}.{hint}")
         engine = start(model, seed, 0)
         if watch is None and final is None and tally is None and measure is None:
-            watch = model.watch or model._usual_watch()
-            tally = [name for name in _usual_tallies(model, list(engine.tallies)) if name not in watch]
+            watch = model.watch or model.usual_watch()
+            tally = [name for name in model.usual_tallies(engine.tallies) if name not in watch]
         measures = cls(
             _names(watch, "the expressions to watch"),
             _names(final, "the final values"),
@@ -122,13 +120,3 @@ def _as_figure(name: str, value: Any) -> float:
     if not isinstance(value, Real):
         raise ModelError(f"The measure {name} must give one number, but it gave {frozen.describe(value)}.")
     return value if isinstance(value, int) else float(value)
-
-
-def _usual_tallies(model: BaseModel, tallies: list[str]) -> list[str]:
-    """A line tallies at every component. Of those, the waits in queues and the times in the system."""
-    if not isinstance(model, Line):
-        return tallies
-    parts = {part.name: part for part in model.components}
-    wanted = {f"{name}.wait" for name, part in parts.items() if isinstance(part, Queue)}
-    wanted |= {f"{name}.time" for name, part in parts.items() if isinstance(part, Exit)}
-    return [name for name in tallies if name in wanted or name.rpartition(".")[0] not in parts]

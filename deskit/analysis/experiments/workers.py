@@ -133,7 +133,7 @@ class Recipe:
 
     @classmethod
     def of(cls, model: BaseModel) -> "Recipe":
-        return cls(type(model), repr(model), model._arguments())
+        return cls(type(model), repr(model), model.arguments())
 
 
 @lru_cache(maxsize=128)

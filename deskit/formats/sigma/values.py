@@ -32,7 +32,7 @@ def _whole(text: str, what: str, least: int) -> int:
 def seed_in(written: Text) -> int:
     with written.located():
         seed = _whole(written.text, "the seed", 0)
-        GENERATORS["sigma"]._check_seed(seed)
+        GENERATORS["sigma"].check_seed(seed)
     return seed
 
 

@@ -41,7 +41,7 @@ class Scenario:
         return slip
 
     def unused_streams(self, model: BaseModel) -> list[str]:
-        drawn = set(model._stream_names())
+        drawn = set(model.stream_names())
         return [key for key in self.scripts if key not in drawn and key.partition("[")[0] not in drawn]
 
     def _scripted(self, model: BaseModel) -> Run:
@@ -50,4 +50,4 @@ class Scenario:
         return Run(model.with_streams(usable), self.seed)
 
     def _scripted_draws(self, model: BaseModel) -> list[str]:
-        return sorted(f"{stream}: {text}" for stream, text in model._scope.draws if stream in self.scripts)
+        return sorted(f"{stream}: {text}" for stream, text in model.scope.draws if stream in self.scripts)

@@ -35,7 +35,7 @@ class LineScene(Scene):
     def __init__(self, model: Line) -> None:
         super().__init__(model)
         self.views = {"graph": "Line", "entities": "Entities", "report": "Report"}
-        plans = model._plans
+        plans = model.plans
         self._links = [(name, target) for name, plan in plans.items() for target in plan.targets]
         self._layout = None
         if len(plans) <= layout.MOST_NODES and len(self._links) <= layout.MOST_ARROWS:
@@ -54,7 +54,7 @@ class LineScene(Scene):
         for link, route in zip(self._links, self._layout.routes, strict=True):
             words = traffic.get(link, [])
             moved = any(not word.startswith("✗") for word in words)
-            lines = words[-2:] or [_share(self.model._plans[link[0]], link[1])]
+            lines = words[-2:] or [_share(self.model.plans[link[0]], link[1])]
             x, y = route.label
             top = y + 6 - 12 * (len(lines) - 1)
             texts = (tag("text", line, x=x, y=top + 12 * at) for at, line in enumerate(lines))
@@ -62,7 +62,7 @@ class LineScene(Scene):
             parts.append(tag("g", route.drawn(), *texts, cls=style))
         lit = step.event.rpartition(".")[0] if step else ""
         for number, ((name, plan), centre) in enumerate(
-            zip(self.model._plans.items(), self._layout.centres, strict=True)
+            zip(self.model.plans.items(), self._layout.centres, strict=True)
         ):
             station = stations.get(name)
             status = _status(station, stations) if station else ""
@@ -70,7 +70,7 @@ class LineScene(Scene):
                 _frame(plan, status),
                 self._data_panel(number + 1, station, clock) if station else _summary(plan),
             ]
-            box = clickable(name, plan.component._title, classes("component", status, lit=name == lit), *body)
+            box = clickable(name, plan.component.title, classes("component", status, lit=name == lit), *body)
             parts.append(_placed(centre, box, _entities(plan, station, followed)))
         return joined(parts)
 
@@ -111,7 +111,7 @@ class LineScene(Scene):
         return line_words.explanation(self.model, step)
 
     def definition(self, key: str, engine: Engine) -> Markup:
-        return line_words.definition(self.model._plans[key], _line(engine))
+        return line_words.definition(self.model.plans[key], _line(engine))
 
     def state(self, engine: Engine, step: Step | None) -> Markup:
         return line_tables.state_table(_line(engine), step)

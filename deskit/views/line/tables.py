@@ -22,7 +22,7 @@ _MOST_ENTITIES = 40
 def state_table(engine: LineEngine, step: Step | None) -> Markup:
     changed, rows = changes_by_name(step), []
     for name, station in list(engine.stations.items())[:_MOST_ROWS]:
-        figures = station.plan.component._figures
+        figures = station.plan.component.figures
 
         def cell(figure: str, prefix: str = "", name: str = name) -> Markup:
             label = f"{name}.{figure}"

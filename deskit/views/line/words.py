@@ -78,7 +78,7 @@ def definition(plan: Plan, engine: LineEngine) -> Markup:
         "Fed by": ", ".join(plan.feeders) or "nothing",
         "So far": "; ".join(so_far),
     }
-    return card(plan.component._title, plan.component.description, rows)
+    return card(plan.component.title, plan.component.description, rows)
 
 
 def journey(model: Line, engine: LineEngine, number: int) -> Markup:
