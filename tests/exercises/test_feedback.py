@@ -15,7 +15,7 @@ def test_a_function_that_misses_one_return_is_an_attempt():
 
     mark = master("11").judge(4, runs_needed, seed=5)
     assert mark.answered
-    assert mark.score == 0
+    assert 0 < mark.score < mark.points
     assert mark.failures[-1].message.startswith("Given ([")
     assert "your function returns nothing" in mark.failures[-1].message
 

@@ -25,6 +25,14 @@ class AnswerFailed(Exception):
     """The answer cannot be used, for a reason that the student can mend."""
 
 
+class CallFailed(AnswerFailed):
+    """One call of the student's function went wrong. Other calls may still go right."""
+
+
+class ReturnedNothing(CallFailed):
+    """One call of the student's function gave None, as every call of a blank one does."""
+
+
 def encode(value: object) -> str:
     text = json.dumps(_plain(value, 0))
     if len(text) > limits.FILE_BYTES:
@@ -68,30 +76,42 @@ def _plain(value: Any, depth: int) -> Any:
 
 
 def _untagged(table: dict[str, Any]) -> Any:
+    if "failure" in table:
+        raise CallFailed(shortened(str(table["failure"]), 800))
     if "model" in table:
         return from_toml(table["model"])
     return {tuple(key) if isinstance(key, list) else key: value for key, value in table["pairs"]}
 
 
 def call_as_data(function: Callable[..., object], arguments: str) -> str:
-    """Call a student's function on encoded arguments, and encode what it returns."""
+    """Call a student's function on encoded arguments, and encode what it returns or how it fails."""
     positional, named = decode(arguments)
     try:
-        result = function(*positional, **named)
+        return encode(function(*positional, **named))
     except NotImplementedError:
-        raise Unanswered from None
+        return encode(None)
+    except AnswerFailed as failure:
+        problem = f"returns something that cannot be marked. {failure}"
     except Exception as error:
-        problem = shortened(f"{type(error).__name__}: {error}", 300)
-        message = f"{_given(positional, named)}, your function raises {problem}"
+        problem = f"raises {error_text(error)}"
         if line := _failing_line(error):
-            message = f"{message.removesuffix('.')}. The line is `{shortened(line, 120)}`."
-        raise AnswerFailed(message) from None
-    return encode(result)
+            problem = f"{problem.removesuffix('.')}. The line is `{shortened(line, 120)}`."
+    # The function may have changed its arguments.
+    return json.dumps({"failure": f"{_given(arguments)}, your function {problem}"})
 
 
-def _given(positional: Iterable[object], named: Mapping[str, object]) -> str:
-    given = ", ".join([*map(repr, positional), *(f"{name}={value!r}" for name, value in named.items())])
-    return f"Given ({shortened(given, 120)})"
+def error_text(error: BaseException) -> str:
+    """An error on one line, without the name that IPython makes up for a cell."""
+    if isinstance(error, SyntaxError) and error.lineno:
+        line = f", `{shortened(error.text, 80)}`" if error.text and error.text.strip() else ""
+        return f"{type(error).__name__}: {error.msg}, in line {error.lineno}{line}"
+    return shortened(f"{type(error).__name__}: {error}".rstrip(": "), 300)
+
+
+def _given(arguments: str) -> str:
+    positional, named = decode(arguments)
+    each = [*(shortened(repr(value), 80) for value in positional), *(f"{k}={v!r}" for k, v in named.items())]
+    return f"Given ({shortened(', '.join(each), 200)})"
 
 
 def _failing_line(error: Exception) -> str | None:
@@ -102,20 +122,15 @@ def _failing_line(error: Exception) -> str | None:
 
 def remote_function(call: Callable[[str], str]) -> Callable[..., Any]:
     """What a check is given in place of the student's function, in the notebook and in the marker alike."""
-    has_returned = False
 
     def function(*positional: object, **named: object) -> Any:
-        nonlocal has_returned
         arguments = encode([positional, named])
         result = decode(call(arguments))
-        if result is None and has_returned:
-            raise AnswerFailed(
-                f"{_given(*decode(arguments))}, your function returns nothing. "
+        if result is None:
+            raise ReturnedNothing(
+                f"{_given(arguments)}, your function returns nothing. "
                 "Every way through it must end at a `return` with a value."
             )
-        if result is None:
-            raise Unanswered
-        has_returned = True
         return result
 
     return function

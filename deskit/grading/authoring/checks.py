@@ -13,6 +13,7 @@ from deskit.analysis.runs.result import Result
 from deskit.analysis.runs.running import run
 from deskit.grading.authoring import probes
 from deskit.grading.authoring.answers import AnswerFailed
+from deskit.grading.authoring.calls import NoResult, WatchedFunction
 from deskit.grading.authoring.marks import Part
 from deskit.grading.authoring.probes import Inquest, Run, Slip
 from deskit.grading.authoring.scenarios import Scenario
@@ -45,19 +46,22 @@ class Checks:
         self.seed = seed
         self.solution: Any = None
         self.parts: list[Part] = []
+        self.function: WatchedFunction | None = None
         self._recordings, self._may_record = recordings, may_record
         self._first_diagnosis: tuple[Mistakes, str] | None = None
 
     def require(self, condition: object, name: str, message: str, mistake: str = "") -> None:
         """Something that the task demands. Without it the question earns nothing, and checking stops."""
-        if not condition or all(part.name != name for part in self.parts):
-            self.expect(condition, name, message, mistake, weight=0)
-        if not condition:
+        if not self.expect(condition, name, message, mistake, weight=0):
             raise Stopped
+        if any(part.name == name for part in self.parts[:-1]):
+            self.parts.pop()
 
     def expect(
         self, condition: object, name: str, message: str, mistake: str = "", weight: float = 1
     ) -> bool:
+        if self.function and (problem := self.function.take_problem()):
+            condition, message, mistake = False, problem, ""
         passed = bool(condition)
         self.parts.append(Part(name, weight, passed, "" if passed else message, "" if passed else mistake))
         return passed
@@ -76,6 +80,10 @@ class Checks:
 
         `mistakes` maps misconceptions to the values that they lead to.
         """
+        if isinstance(given, NoResult):
+            return self.expect(False, name, given.problem, weight=weight)
+        if given is None:
+            return self.expect(False, name, "You have not filled this part in yet.", weight=weight)
         # A wide tolerance can take in several mistakes, so one that gives this very value goes first.
         likely = (
             mistake

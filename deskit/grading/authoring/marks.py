@@ -45,6 +45,11 @@ class Mark:
             return f"Question {self.question} needs review."
         return f"Question {self.question}: {self.score:g} of {self.points:g} points."
 
+    def note_crash(self, error: str) -> None:
+        """Record that the answer's cell ended in this error. That is an attempt, though it left no answer."""
+        self.remark = f"Its cell did not finish: {error.removesuffix('.')}."
+        self.answered = True
+
     def __str__(self) -> str:
         lines = [f"{self.headline} {self.remark}".strip()]
         for part in self.parts:

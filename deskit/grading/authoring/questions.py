@@ -1,10 +1,11 @@
 """A question, and how an answer to it becomes a mark."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
-from deskit.grading.authoring.answers import AnswerFailed, Unanswered
+from deskit.grading.authoring.answers import AnswerFailed, Unanswered, error_text
+from deskit.grading.authoring.calls import WatchedFunction
 from deskit.grading.authoring.checks import Check, Checks, Stopped
 from deskit.grading.authoring.marks import Mark, Part
 from deskit.graphs.model import EventGraph
@@ -21,24 +22,37 @@ KINDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "dict": ("a dict", lambda answer: isinstance(answer, dict)),
     "function": ("a function", callable),
 }
+_USABLE = "The answer can be used"
+_AN_EDIT = {"graph": "add_edge", "line": "change_component"}
+
+WRITTEN = "written"
+"""The kind of a question that a person marks. It has no variable and no check."""
 
 
 @dataclass
 class Task:
+    """One question of an exercise. `rubric` maps what a written answer should do to the points for that."""
+
     number: str
     title: str
     points: float
     variable: str
     kind: str
-    starter: Any
-    check: Check
+    starter: Any = None
+    check: Check | None = None
     hidden_check: Check | None = None
     solution: Any = None
     recordings: dict[str, Any] = field(default_factory=dict)
+    rubric: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def is_written(self) -> bool:
+        return self.kind == WRITTEN
 
     def is_blank(self, answer: Any) -> bool:
         if isinstance(answer, dict | list) and answer:
-            return all(map(self.is_blank, answer.values() if isinstance(answer, dict) else answer))
+            parts = answer.values() if isinstance(answer, dict) else answer
+            return answer == self.starter or all(part in (None, [], {}, "") for part in parts)
         return answer is None or answer in ([], {}, "") or answer == self.starter
 
     def unanswered(self, remark: str = "") -> Mark:
@@ -47,46 +61,78 @@ class Task:
     def judge(
         self, fetch: Callable[[], Any], seed: int, hidden: bool = False, may_record: bool = False
     ) -> Mark:
-        """`fetch` gets the answer, as data or as a function that can be sent data."""
-        checks, answer = Checks(seed, self.recordings, may_record), None
+        """Mark an answer. `fetch` gets it, as data or as a function that can be sent data."""
+        if self.is_written:
+            return Mark(self.number, self.title, self.points, None, [], "Your instructor marks it by hand.")
+        return self.judge_with(Checks(seed, self.recordings, may_record), fetch, hidden)
+
+    def judge_with(self, checks: Checks, fetch: Callable[[], Any], hidden: bool) -> Mark:
+        """Mark an answer, gathering the parts in `checks`."""
+        answer, score, remark = None, cast(float | None, 0), ""
         try:
             answer = fetch()
-            if self.is_blank(answer):
-                raise Unanswered
-            words, is_of_kind = KINDS[self.kind]
-            if not is_of_kind(answer):
-                raise AnswerFailed(f"`{self.variable}` must be {words}, but it is {frozen.describe(answer)}.")
-            self.check(answer, checks)
-            if hidden and self.hidden_check:
-                self._check_in_secret(answer, checks)
+            self._make_checks(answer, checks, hidden)
+            score = round(self.points * _share_earned(checks.parts), 2)
         except Unanswered:
-            returns = ", which must return a value" if self.kind == "function" else ""
-            return self.unanswered(f"Put your answer in `{self.variable}`{returns}.")
-        except AnswerFailed as failure:
-            checks.parts.append(Part("The answer can be used", 0, False, str(failure)))
-            return Mark(self.number, self.title, self.points, 0, checks.parts)
+            return self._blank_mark()
         except Stopped:
-            return Mark(self.number, self.title, self.points, 0, checks.parts)
+            pass
+        except AnswerFailed as failure:
+            checks.parts.append(Part(_USABLE, 0, False, str(failure)))
         except Exception as error:
-            lost = [name for name in _settings(self.starter) if name not in _settings(answer)]
-            if lost and isinstance(error, ModelError):
-                message = f"The starter has a setting `{lost[0]}`, and your model does not."
-                checks.parts.append(Part("It has the starter's settings", 0, False, message))
-                return Mark(self.number, self.title, self.points, 0, checks.parts)
-            remark = f"The check could not judge this answer: {type(error).__name__}: {error}"
-            return Mark(self.number, self.title, self.points, None, checks.parts, remark)
-        total = sum(part.weight for part in checks.parts)
-        share = sum(part.weight for part in checks.parts if part.passed) / total if total else 1
-        return Mark(self.number, self.title, self.points, round(self.points * share, 2), checks.parts)
+            if part := self._answers_fault(error, answer, checks):
+                checks.parts.append(part)
+            else:
+                score, remark = None, f"The check could not judge this answer: {error_text(error)}"
+        if checks.function and checks.function.is_blank:
+            return self._blank_mark()
+        return Mark(self.number, self.title, self.points, score, checks.parts, remark)
 
-    def _check_in_secret(self, answer: Any, checks: Checks) -> None:
-        assert self.hidden_check
-        shown, checks.solution = len(checks.parts), self.solution
-        try:
-            self.hidden_check(answer, checks)
-        finally:
-            for part in checks.parts[shown:]:
-                part.hidden = True
+    def _make_checks(self, answer: Any, checks: Checks, hidden: bool) -> None:
+        if self.is_blank(answer):
+            raise Unanswered
+        words, is_of_kind = KINDS[self.kind]
+        if not is_of_kind(answer):
+            raise AnswerFailed(f"`{self.variable}` must be {words}, but it is {frozen.describe(answer)}.")
+        if callable(answer):
+            answer = checks.function = WatchedFunction(answer)
+        assert self.check
+        self.check(answer, checks)
+        if hidden and self.hidden_check:
+            shown, checks.solution = len(checks.parts), self.solution
+            try:
+                self.hidden_check(answer, checks)
+            finally:
+                for part in checks.parts[shown:]:
+                    part.hidden = True
+        if checks.function and (problem := checks.function.take_problem()):
+            raise AnswerFailed(problem)
+
+    def _answers_fault(self, error: Exception, answer: Any, checks: Checks) -> Part | None:
+        """What is wrong with the answer, where that explains an error in the check's own code."""
+        if checks.function and (problem := checks.function.take_problem()):
+            return Part(_USABLE, 0, False, problem)
+        lost = [name for name in _settings(self.starter) if name not in _settings(answer)]
+        if lost and isinstance(error, ModelError):
+            message = f"The starter has a setting `{lost[0]}`, and your model does not."
+            return Part("It has the starter's settings", 0, False, message)
+        return None
+
+    def _blank_mark(self) -> Mark:
+        advice = f"Put your answer in `{self.variable}`."
+        if self.kind == "function":
+            advice = f"Put your answer in `{self.variable}`, which must return a value."
+        elif self.kind in ("graph", "line") and self.starter is not None:
+            advice = (
+                f"`{self.variable}` is still the starter. An edit leaves a model as it is and returns a new "
+                f"one, so keep the result: `{self.variable} = {self.variable}.{_AN_EDIT[self.kind]}(...)`."
+            )
+        return self.unanswered(advice)
+
+
+def _share_earned(parts: list[Part]) -> float:
+    total = sum(part.weight for part in parts)
+    return sum(part.weight for part in parts if part.passed) / total if total else 1
 
 
 def _settings(answer: Any) -> Collection[str]:
