@@ -70,7 +70,7 @@ def test_11_how_many_runs():
         ({**right, "absolute": 80}, "how many more"),
         ({**right, "relative": 4000}, "5% of the mean"),
         ({**right, "half_width": 0.06}, "square root of 100"),
-        ({**right, "relative": None}, "not right"),
+        ({**right, "relative": None}, "not filled this part in"),
     ]
     assert_judged(master("11"), 2, [right, with_shrinking_t], wrong)
 
