@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from contextlib import redirect_stdout
+from functools import partial
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from nbval import plugin as nbval
 
 from deskit.validation.findings import Fault, place_of
 from deskit.validation.in_kernel import SHOWS_ERROR
+from deskit.validation.outputs import VARYING_TEXT, Revisions
 from deskit.validation.stored import WIDGET_VIEW
 
 # These vary with fonts and versions. Every picture of deskit's comes with a summary in text, which does not.
@@ -40,6 +42,12 @@ def faults_in_running(path: Path, timeout: int) -> list[Fault]:
     return plugin.faults
 
 
+def _next_message(item: Any, revisions: Revisions, timeout: float) -> Any:
+    message = item.parent.kernel.get_message("iopub", timeout=timeout)
+    revisions.apply(message, item.test_outputs)
+    return message
+
+
 class _Plugin:
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -49,6 +57,7 @@ class _Plugin:
     def pytest_collection_modifyitems(self, session: pytest.Session, items: list[Any]) -> None:
         notebook = nbval.IPyNbFile.from_parent(session, path=self._path)
         notebook.skip_compare += _PICTURES
+        notebook.sanitize_patterns.update(VARYING_TEXT)
         items[:] = notebook.collect()
         # Widgets are worked last, since a later cell may read one.
         for item in list(items):
@@ -62,6 +71,7 @@ class _Plugin:
             items.append(extra)
 
     def pytest_runtest_setup(self, item: Any) -> None:
+        item.parent.get_kernel_message = partial(_next_message, item, Revisions())
         if shower := self._shown_by.get(item):
             bundles = (output.get("data", {}) for output in shower.test_outputs or ())
             ids = [bundle[WIDGET_VIEW]["model_id"] for bundle in bundles if WIDGET_VIEW in bundle]

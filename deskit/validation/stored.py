@@ -13,6 +13,7 @@ from deskit.formats.files import replacing
 from deskit.formats.notebook_file import notebook_text
 from deskit.grading.marking.kernels import kernel_manager
 from deskit.validation.findings import Fault, place_of
+from deskit.validation.outputs import Message, OutputWidgets, without_warning_sources
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _REMEDY = "Store it again with `deskit validate --refresh`."
@@ -32,7 +33,7 @@ def refresh(notebook: Any, path: Path, timeout: int) -> Iterator[Fault]:
     """Run the notebook and store its outputs. If a cell fails, the file stays as it was."""
     started: list[Any] = []
     with TemporaryDirectory(prefix="deskit-") as scratch:
-        client = NotebookClient(
+        client = _Client(
             notebook,
             km=kernel_manager(Path(scratch)),
             timeout=timeout,
@@ -48,14 +49,35 @@ def refresh(notebook: Any, path: Path, timeout: int) -> Iterator[Fault]:
             cause = f"{error.ename}: {error.evalue}" if isinstance(error, CellExecutionError) else error
             yield Fault(f"It failed, so nothing was stored. {cause}", place_of(started[-1], notebook))
             return
+    for cell in notebook.cells:
+        # An `Output` widget shows an exception and lets its cell go on.
+        errors = [output for output in cell.get("outputs", []) if output.output_type == "error"]
+        if errors and "raises-exception" not in cell.metadata.get("tags", ()):
+            cause = f"{errors[0].ename}: {errors[0].evalue}"
+            yield Fault(f"It failed, so nothing was stored. {cause}", place_of(cell, notebook))
+            return
     # With either the widgets' state or their views stored, a reader sees "model not found", not the picture.
     notebook.metadata.pop("widgets", None)
     notebook.metadata["language_info"] = {"name": "python"}
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(WIDGET_VIEW, None)
+            if output.get("name") == "stderr":
+                output.text = without_warning_sources(output.text)
     with replacing(path) as file:
         file.write(notebook_text(notebook))
+
+
+class _Client(NotebookClient):
+    """Keeps what an `Output` widget captures among the outputs of its cell."""
+
+    def __init__(self, notebook: Any, **options: Any) -> None:
+        super().__init__(notebook, **options)
+        self.widget_registry.clear()
+        self._output_widgets = OutputWidgets()
+
+    def process_message(self, msg: Message, cell: Any, cell_index: int) -> Any:
+        return None if self._output_widgets.take(msg) else super().process_message(msg, cell, cell_index)
 
 
 def _is_skipped(cell: Any) -> bool:

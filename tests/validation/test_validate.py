@@ -154,3 +154,35 @@ def test_an_endless_cell_is_named(tmp_path):
 def test_a_folder_with_no_notebook_is_an_error(tmp_path):
     done = validate(cwd=tmp_path)
     assert (done.returncode, done.stderr) == (1, f"Error: There is no notebook in {tmp_path.resolve()}.\n")
+
+
+INTERACT = "from ipywidgets import Output, interact\n"
+VARYING = [
+    INTERACT + "with Output():\n    print(1)",
+    "print('before')\n@interact(n=(1, 5), loud=True, unit=['a', 'b'])\n"
+    "def show(n, loud, unit):\n    print(n * n)",
+    "import warnings\nwarnings.warn('Careful')",
+    "import numpy\nnumpy.mean([])",
+    "object()",
+    "%time n = 1",
+    "from IPython.display import clear_output\nfor n in range(3):\n    clear_output(wait=True)\n    print(n)",
+    "print('gone')\nclear_output()",
+    "display('first', display_id=True).update('second')",
+]
+
+
+def test_what_is_refreshed_passes_unless_an_interact_raises(tmp_path):
+    sound = write(tmp_path / "a.ipynb", *map(new_code_cell, VARYING))
+    at_once = write(tmp_path / "b.ipynb", new_code_cell(INTERACT + "@interact(n=0)\ndef f(n):\n    1 / n"))
+    later = ["@interact(n=(0, 4))\ndef f(n):\n    1 / n", "@interact(n=[1, 2, 0])\ndef f(n):\n    1 / n"]
+    write(tmp_path / "c.ipynb", new_code_cell(INTERACT), *map(new_code_cell, later))
+    before = at_once.read_bytes()
+    said = validate("--refresh", cwd=tmp_path).stdout
+    assert "ok     a.ipynb\nFAILED b.ipynb" in said, said
+    assert "nothing was stored. ZeroDivisionError" in said
+    assert said.count("Its widget failed when it was used. ZeroDivisionError") == 2
+    assert at_once.read_bytes() == before
+    printed_by = ["".join(o.get("text", "") for o in cell.outputs) for cell in nbformat.read(sound, 4).cells]
+    assert printed_by[:2] == ["1\n", "before\n9\n"]
+    assert printed_by[2].startswith("UserWarning: Careful")
+    assert printed_by[6:8] == ["2\n", ""]
