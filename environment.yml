@@ -4,28 +4,36 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  # Binder reads only an exact version. deskit itself needs 3.11 or later.
+  - python=3.13
   - anywidget>=0.9.18
   - beautifulsoup4>=4.13
   - click>=8.2
+  - ipykernel>=6.29
+  - ipython>=8.18
+  - ipywidgets>=8.1
   - jinja2>=3.1
   - joblib>=1.4
+  - jupyter_client>=8.6
   - jupyterlab>=4.4
   - lark>=1.2
   - markupsafe>=2.1
   - matplotlib-base>=3.9
   - openpyxl>=3.1
   - nbclient>=0.10
-  - nbconvert-core>=7.16
+  - nbconvert-core>=7.16.5
+  - nbformat>=5.10
+  - numpy>=1.26
   - pandas>=2.2
   - pytest>=8.4
   - scipy>=1.13
   - simpy>=4.1
   - tomli-w>=1.0
   - tqdm>=4.66
+  - traitlets>=5.14
   - pip
   - pip:
       # Version 2 carries Graphviz inside its wheels.
       - pygraphviz>=2.0
-      - nbval>=0.11
+      - nbval>=0.11,<0.12
       - --editable .

@@ -6,6 +6,7 @@ python3 start.py test [PYTEST OPTIONS]
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -46,8 +47,14 @@ def main(arguments: list) -> None:  # type: ignore[type-arg]  # list[str] would 
         command = [str(PYTHON), "-m", "deskit", "lab", *arguments]
     if os.name == "posix":
         os.execv(command[0], command)
+    # Windows sends Ctrl+C to the child too. It must be left to shut down, and not be killed from here.
+    # A handler, unlike SIG_IGN, is not inherited.
+    signal.signal(signal.SIGINT, lambda *_: None)
     sys.exit(subprocess.call(command))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit("Stopped. Run this again to finish the installation.")

@@ -1,6 +1,7 @@
 """`deskit lab`."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -39,4 +40,7 @@ def lab(arguments: tuple[str, ...], fresh: str | None, copy_only: bool) -> None:
         # JupyterLab takes this process's place, so Ctrl+C and other signals go straight to it.
         sys.stdout.flush()
         os.execv(sys.executable, command)
+    # Windows sends Ctrl+C to the child too. It must be left to shut down, and not be killed from here.
+    # A handler, unlike SIG_IGN, is not inherited.
+    signal.signal(signal.SIGINT, lambda *_: None)
     sys.exit(subprocess.call(command))
