@@ -6,11 +6,8 @@ import click
 
 from deskit.cli.run import setting
 from deskit.formats.model_file import save
-from deskit.formats.python_file import save_python
 from deskit.kernel.errors import ModelError
 from deskit.library import load
-
-_WRITERS = {".toml": save, ".py": save_python}
 
 
 @click.command()
@@ -20,9 +17,9 @@ _WRITERS = {".toml": save, ".py": save_python}
 @click.option("--force", is_flag=True, help="Replace OUT if it exists.")
 def convert(model: str, out: Path, settings: tuple[str, ...], force: bool) -> None:
     """Write MODEL, a library name or a TOML or SIGMA file, to OUT, which ends in .toml or .py."""
-    if out.suffix.lower() not in _WRITERS:
+    if out.suffix.lower() not in (".toml", ".py"):
         raise ModelError(f"{out}: the name must end in .toml or .py, to say which to write.")
     if out.exists() and not force:
         raise ModelError(f"{out} exists already. Give another name, or --force to replace it.")
-    _WRITERS[out.suffix.lower()](load(model).with_settings(dict(map(setting, settings))), out)
+    save(load(model).with_settings(dict(map(setting, settings))), out)
     click.echo(f"Wrote {out}.")

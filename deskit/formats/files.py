@@ -1,6 +1,7 @@
 """Reading text within a limit, and writing without losing what was there."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -55,14 +56,19 @@ def read_saved_text(path: Path) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
-    """Write a file that takes the place of `path` only once it is complete."""
+    """Write a file that takes the place of `path` only once it is complete, and keeps its permissions."""
     try:
         # A pipe or a device, such as /dev/stdout, must be written to and not replaced.
         in_place = path.exists() and not path.is_file()
         target = path if in_place else path.resolve()
         draft = target if in_place else target.with_name(f".{uuid4().hex}.part")
+        # Renaming over a file asks no leave of the file itself.
+        if target.is_file() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+            raise ModelError(f"{path}: the file is read-only. Give another name, or make it writable.")
         try:
             with draft.open("w", encoding="utf-8", newline="") as file:
+                if target.is_file():
+                    shutil.copymode(target, draft)
                 yield file
             if not in_place:
                 draft.replace(target)

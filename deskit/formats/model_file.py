@@ -9,6 +9,7 @@ import tomli_w
 
 from deskit.formats.data import read_data
 from deskit.formats.files import FilePath, as_path, read_text, replacing
+from deskit.formats.python_file import save_python
 from deskit.graphs.model import EventGraph
 from deskit.graphs.parts import Edge, Vertex
 from deskit.kernel import frozen, limits
@@ -20,13 +21,38 @@ from deskit.lines.components import KINDS, Component
 from deskit.lines.model import Line
 
 FORMAT = 1
+_OTHER_FORMATS = (".docx", ".gz", ".ipynb", ".md", ".mod", ".pkl", ".webp", ".xlsx", ".yaml", ".yml")
 _KINDS: dict[str, type[BaseModel]] = {maker.kind: maker for maker in (EventGraph, Line)}
 
 
 def save(model: BaseModel, path: FilePath) -> None:
-    """Write the model, with its data, as one TOML file."""
+    """Write a model to a file, with its settings and data. `load` opens a TOML file again.
+
+    Args:
+        model: An event graph or a line.
+        path: The file, which is replaced if it exists and is not read-only. A name that ends in .py gets
+            the Python that builds the model. One that promises another format, such as .svg, is refused.
+            Any other gets TOML.
+
+    Example:
+        >>> from tempfile import TemporaryDirectory
+        >>> from deskit import load, save
+        >>> with TemporaryDirectory() as folder:
+        ...     save(load("carwash"), f"{folder}/wash.toml")
+        ...     load(f"{folder}/wash.toml").name
+        'Car wash'
+    """
     if not isinstance(model, BaseModel):
         raise ModelError(f"save(model, path) expected a model, but got {frozen.describe(model)}.")
+    suffix = as_path(path).suffix.lower()
+    if suffix == ".py":
+        save_python(model, path)
+        return
+    if _is_another_format(suffix):
+        raise ModelError(
+            f"{path}: save cannot write a {suffix} file. End the name in .toml, which load opens again, "
+            "or in .py for the Python that builds the model."
+        )
     text = to_toml(model)
     try:
         size = len(text.encode())
@@ -39,6 +65,14 @@ def save(model: BaseModel, path: FilePath) -> None:
         )
     with replacing(as_path(path)) as file:
         file.write(text)
+
+
+def _is_another_format(suffix: str) -> bool:
+    from mimetypes import MimeTypes
+
+    # A new MimeTypes knows only Python's own table, which is the same on every computer.
+    kind = MimeTypes().guess_type(f"model{suffix}")[0]
+    return suffix in _OTHER_FORMATS or kind not in (None, "text/plain", "application/toml")
 
 
 def to_toml(model: BaseModel) -> str:

@@ -1,4 +1,6 @@
 import re
+import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -98,3 +100,32 @@ def test_the_frozen_line_of_format_1():
     model = load(SAMPLES / "format-1" / "line.toml")
     assert list(run(model).entities().left) == [6, 24, 10]
     assert (model.display_delay, model.seed, model.component("booth").stacked) == (1.5, 3, True)
+
+
+@pytest.mark.parametrize("name", ["w.svg", "w.PNG", "w.pdf", "w.json", "w.csv", "w.xlsx", "w.ipynb", "w.MOD"])
+def test_toml_is_not_saved_under_the_name_of_another_format(name, tmp_path):
+    with pytest.raises(ModelError, match=r"End the name in \.toml"):
+        save(load("carwash"), tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["w.TOML", "w.txt", "w", "w-0.9", "w.model"])
+def test_a_name_that_promises_nothing_else_gets_toml(name, tmp_path):
+    save(load("carwash"), tmp_path / name)
+    assert load(tmp_path / name) == load("carwash")
+
+
+def test_a_python_name_gets_python(tmp_path):
+    save(load("carwash"), tmp_path / "w.py")
+    assert runpy.run_path(tmp_path / "w.py")["model"] == load("carwash")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_saving_keeps_a_private_file_private_and_a_read_only_file_whole(tmp_path):
+    (path := tmp_path / "w.toml").touch(0o600)
+    save(load("carwash"), path)
+    assert path.stat().st_mode & 0o777 == 0o600
+    path.chmod(0o444)
+    with pytest.raises(ModelError, match="read-only"):
+        save(load("mm1"), path)
+    assert load(path).name == "Car wash"
