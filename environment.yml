@@ -29,7 +29,6 @@ dependencies:
   - scipy>=1.13
   - simpy>=4.1
   - tomli-w>=1.0
-  - tqdm>=4.66
   - traitlets>=5.14
   - pip
   - pip:

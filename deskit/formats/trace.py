@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from contextlib import closing
 from typing import Any, TextIO
 
-from deskit.analysis.runs.progress import tracing
 from deskit.analysis.runs.result import Result
 from deskit.formats.files import FilePath, as_path, replacing
+from deskit.kernel.progress import tracing
 
 
 def write_trace(result: Result, path: FilePath) -> None:

@@ -7,10 +7,11 @@ from typing import Any, Self
 from deskit.graphs.loop import large_heap
 from deskit.graphs.loop.cache import Loops
 from deskit.graphs.loop.writer import Purpose
+from deskit.graphs.scratch import usages
 from deskit.graphs.story import GraphJournal
 from deskit.graphs.translation import Program, Version
 from deskit.kernel import limits
-from deskit.kernel.engine import MODEL_FAILURES, Engine, Observer, RunBounds
+from deskit.kernel.engine import MODEL_FAILURES, Engine, Observer, RunBounds, Usage
 from deskit.kernel.errors import EventError, ModelError, SimulationError, shortened
 from deskit.kernel.perturbation import UNDISTURBED
 from deskit.kernel.streams import Streams
@@ -131,6 +132,10 @@ class GraphEngine(Engine):
 
     def variables(self) -> Mapping[str, Any]:
         return self._workspace.variables()
+
+    def usages(self) -> Mapping[str, Usage]:
+        found = usages(self._program.vertices, self._program.edges)
+        return {name: found[name] for name in self.variables() if name in found}
 
     def save_variables(self) -> tuple[Any, int]:
         return self._workspace.save()

@@ -7,7 +7,7 @@ from copy import copy
 from math import inf
 from operator import itemgetter
 from sys import intern
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from deskit.kernel import frozen, limits
 from deskit.kernel.errors import EventError, InvariantError, Kind, ModelError, SimulationError
@@ -18,6 +18,10 @@ from deskit.kernel.statistics import Tally, TimeAverage
 from deskit.kernel.streams import Streams
 
 Observer = Callable[[], float]
+
+Usage = Literal["accumulated", "carried", "parameter", "working"]
+"""How a variable is used: built up from its own earlier value; read in a later event than set it;
+given by an edge, and read only in that event; or assigned, and read only in that event."""
 
 # What a model's own arithmetic can raise. Anything else is a bug in deskit, and is left to show.
 MODEL_FAILURES = (EventError, ArithmeticError, ValueError, RecursionError)
@@ -242,6 +246,14 @@ class Engine(ABC):
     @abstractmethod
     def evidence(self, expression: str) -> str:
         """The values that the expression reads now, as " (S = 1)", or nothing."""
+
+    def usages(self) -> Mapping[str, Usage]:
+        """Return how the variables are used, so that a comparison can leave out scratch ones."""
+        return {}
+
+    def outputs(self) -> Mapping[str, Callable[[], Any]]:
+        """Return what a user can see besides variables and tallies, each under a label that starts "the"."""
+        return {}
 
     def state(self) -> frozen.Frozen[Any]:
         """A copy of the state, made of plain numbers and lists."""

@@ -1,8 +1,9 @@
 """Running a line on the kernel. It has two kinds of event: an entity arrives, and an entity's time is up."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
-from math import inf
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from math import inf, isclose
 from typing import Any
 
 from deskit.kernel import limits
@@ -359,6 +360,23 @@ class LineEngine(Engine):
     def variables(self) -> dict[str, int]:
         stations = self.stations.items()
         return {f"{name}.{f}": getattr(s, f) for name, s in stations for f in s.plan.component.figures}
+
+    def outputs(self) -> dict[str, Callable[[], Any]]:
+        def attribute(position: int) -> list[float]:
+            return [entity.attributes[position] for entity in self._leaving()]
+
+        return {
+            "the order of leaving": lambda: [entity.number for entity in self._leaving()],
+            **{
+                f"the {a.name} of those leaving": partial(attribute, n)
+                for n, a in enumerate(self._attributes)
+            },
+        }
+
+    def _leaving(self) -> list[Entity]:
+        """Return those that left the line at the latest time at which any did, in order."""
+        left = [entity for entity in self.gone if entity.fate == "left"]
+        return [entity for entity in left if isclose(entity.entered, left[-1].entered)]
 
     def save_variables(self) -> tuple[Any, int]:
         stations = [station.save() for station in self.stations.values()]

@@ -49,7 +49,7 @@ class Batch:
             taken = self.running.go(steps)
         except SimulationError as error:
             job = self.job._replace(replication=number)
-            self.failure = str(failure(job, self.measures.options["seed"], str(error)))
+            self.failure = str(failure(job, self.measures.options["seed"], error))
             return steps
         if self.running.is_over:
             self.rows.append([total.mean for total in self.running.totals[-1]])

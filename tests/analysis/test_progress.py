@@ -6,8 +6,8 @@ from nbclient import NotebookClient
 
 from deskit import SimulationError, load, run
 from deskit.analysis.experiments.replication import replicate
-from deskit.analysis.runs import progress
 from deskit.formats.trace import write_trace
+from deskit.kernel import progress
 from tests.helpers import ticker
 
 
@@ -67,7 +67,7 @@ def test_replications_have_no_line_each(capsys, monkeypatch):
 def test_a_notebook_that_a_tool_runs_stores_nothing():
     source = """
 import deskit
-deskit.analysis.runs.progress.SECONDS_OF_SILENCE = 0
+deskit.kernel.progress.SECONDS_OF_SILENCE = 0
 result = deskit.run(deskit.load("mm1"), until=100)
 """
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])

@@ -25,7 +25,9 @@ from deskit import (
     sweep,
 )
 from deskit.analysis.experiments import workers
+from deskit.kernel import progress
 from deskit.kernel.errors import ModelWarning
+from tests.helpers import graph
 
 QUEUE = load("mm1").with_settings(arrival_rate=0.5)
 PROCESS = {"process": lambda _result: os.getpid()}
@@ -167,14 +169,29 @@ def test_an_interrupt_keeps_the_finished_replications():
 
 
 def test_progress_is_shown_only_for_a_long_job(capsys, monkeypatch):
-    monkeypatch.setattr(workers, "SECONDS_BEFORE_PROGRESS", 1e9)
+    monkeypatch.setattr(progress, "SECONDS_OF_SILENCE", 1e9)
     replicate(QUEUE, 3, until=5, progress=True)
     assert "".join(capsys.readouterr()) == ""
-    monkeypatch.setattr(workers, "SECONDS_BEFORE_PROGRESS", 0)
+    monkeypatch.setattr(progress, "SECONDS_OF_SILENCE", 0)
     replicate(QUEUE, 3, until=5)
     assert "".join(capsys.readouterr()) == "", "nobody is watching"
     replicate(QUEUE, 3, until=5, progress=True)
-    assert "0/3" in "".join(capsys.readouterr())
+    assert "0 of 3 runs done" in "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_failure_in_a_watched_expression_points_to_its_step(workers):
+    first_bad = next(step for step, _, _, q in run(load("mm1"), until=500, watch="Q").rows() if q == 5)
+    with pytest.raises(SimulationError, match=f"at={first_bad - 1}") as caught:
+        replicate(load("mm1"), 3, until=500, watch="1/(5-Q)", workers=workers)
+    assert (first_bad, caught.value.step, caught.value.kind) == (203, 202, "arithmetic")
+
+
+def test_a_step_in_a_name_is_not_taken_for_the_step_that_failed():
+    model = graph({"RUN": "", "in step 9": "N = 1 // N"}, [Edge("RUN", "in step 9", 1)], {"N": 0})
+    with pytest.raises(SimulationError) as caught:
+        replicate(model, 2, until=5)
+    assert caught.value.step == 1
 
 
 def test_runs_are_added_until_the_precision_is_reached():

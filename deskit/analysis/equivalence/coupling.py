@@ -32,6 +32,9 @@ class DrawsByPurpose:
         self._seed, self._now = seed, ""
         self._asked: Counter[str] = Counter()
 
+    def stream(self, _name: str) -> "DrawsByPurpose":
+        return self
+
     def __getattr__(self, variate: str) -> Any:
         if variate not in VARIATES:
             raise AttributeError(variate)

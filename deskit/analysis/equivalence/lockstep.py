@@ -2,16 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import inf, isclose
+from math import inf
 from typing import Any
 
+from deskit.analysis.equivalence.observing import TOLERANCE, first_difference, values_of, watcher
 from deskit.kernel.engine import Engine
 from deskit.kernel.errors import SimulationError
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.language.model import BaseModel
 
-# Two ways to write one formula can differ in the last digits, and those differences add up over a run.
-TOLERANCE = 1e-9
+__all__ = [
+    "Contender",
+    "Divergence",
+    "Runner",
+    "end_of_instant",
+    "first_difference",
+    "next_time",
+    "race",
+    "watcher",
+]
 
 _MOST_STEPS_IN_AN_INSTANT = 20_000
 # A model is taken to be going nowhere once it has used this many steps for each of the other's.
@@ -24,28 +33,6 @@ def end_of_instant(time: float) -> float:
 
 def next_time(engine: Engine) -> float:
     return engine.future.heap[0][0] if engine.future.heap else inf
-
-
-def watcher(engine: Engine, text: str) -> Callable[[], Any]:
-    """Like the engine's observer, but the name of an array or a list gives its whole contents."""
-    whole = engine.variables().get(text.strip())
-    return whole.plain if hasattr(whole, "plain") else engine.observer(text)  # type: ignore[union-attr]
-
-
-def first_difference(label: str, a: Any, b: Any) -> tuple[str, Any, Any] | None:
-    """Where two values differ, down to the element. Reals are equal within the tolerance."""
-    if a == b:
-        return None
-    if isinstance(a, list | tuple) and isinstance(b, list | tuple) and len(a) == len(b):
-        found = (
-            first_difference(f"{label}[{at}]".replace("][", ", "), *pair)
-            for at, pair in enumerate(zip(a, b, strict=True))
-        )
-        return next(filter(None, found), None)
-    are_reals = {type(a), type(b)} in ({float}, {int, float})
-    if are_reals and (isclose(a, b, rel_tol=TOLERANCE, abs_tol=TOLERANCE) or (a != a and b != b)):
-        return None
-    return label, a, b
 
 
 @dataclass(frozen=True)
@@ -71,11 +58,16 @@ class Divergence:
     failure: str = ""
     failed: int = 1
     """Which of the two failed, if one did."""
+    error: SimulationError | None = None
+    """The error whose message is `failure`."""
 
 
 class Runner:
+    """Takes one side through its instants. A failure is kept in `error`, with its message in `failure`."""
+
     def __init__(self, contender: Contender, engine: Engine) -> None:
         self.engine, self.failure = engine, ""
+        self.error: SimulationError | None = None
         self._watchers = [watcher(engine, text) for text in contender.observe]
 
     def run_through(self, time: float, most_steps: int) -> None:
@@ -87,44 +79,48 @@ class Runner:
                     events = ", ".join(dict.fromkeys(engine.step() for _ in range(20) if heap))
                     raise SimulationError(
                         f"It has taken {last:,} steps to reach only time {engine.clock:.10g}, "
-                        f"and seems to be in a loop through {events}."
+                        f"and seems to be in a loop through {events}.",
+                        kind="stuck clock",
+                        time=engine.clock,
+                        step=engine.steps,
                     )
                 engine.step()
         except SimulationError as error:
-            self.failure = str(error)
+            self.error, self.failure = error, str(error)
 
     def values(self) -> list[Any]:
-        return [_or_none(value) for value in self._watchers]
-
-
-def _or_none(value: Callable[[], Any]) -> Any:
-    try:
-        return value()
-    except SimulationError:
-        return None
+        return values_of(self._watchers)
 
 
 def race(
-    contenders: tuple[Contender, Contender], engines: Sequence[Engine], until: float, most_steps: float
+    contenders: tuple[Contender, Contender],
+    engines: Sequence[Engine],
+    until: float,
+    most_steps: float,
+    report: Callable[[int, float], None] | None = None,
 ) -> Divergence | None:
-    """Compare them up to a time, or until the first has taken so many steps. If both fail at once, raise."""
+    """Compare them up to a time, or until the first has taken so many steps. If both fail at once, raise.
+
+    `report` is told the first one's step and the time after each instant.
+    """
     a, b = (Runner(contender, engine) for contender, engine in zip(contenders, engines, strict=True))
     seed, time = a.engine.streams.seed, 0.0
     while time <= until and time < inf:
         before = a.engine.steps, b.engine.steps
         for runner, steps_of_the_other in zip((a, b), reversed(before), strict=True):
             runner.run_through(end_of_instant(time), _MOST_STEPS_FOR_ONE * (steps_of_the_other + 500))
-        if a.failure and b.failure:
-            raise SimulationError(f"Both models fail, with seed {seed}. The first says: {a.failure}")
-        if a.failure or b.failure:
-            return Divergence(
-                seed, time, "", (None, None), before, contenders, a.failure or b.failure, int(not a.failure)
-            )
+        if a.error and b.error:
+            raise a.error.reworded(f"Both models fail, with seed {seed}. The first says: {a.error}")
+        if error := a.error or b.error:
+            failed = 0 if a.error else 1
+            return Divergence(seed, time, "", (None, None), before, contenders, str(error), failed, error)
         first, second = a.values(), b.values()
         if first != second:
             differences = map(first_difference, contenders[0].observe, first, second)
             if found := next(filter(None, differences), None):
-                return Divergence(seed, time, found[0], found[1:], before, contenders)
+                return Divergence(seed, time, found.name, (found.left, found.right), before, contenders)
+        if report:
+            report(a.engine.steps, time)
         if (a.engine.steps if a.engine.future else b.engine.steps) >= most_steps:
             break
         time = min(next_time(a.engine), next_time(b.engine))

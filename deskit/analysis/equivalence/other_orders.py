@@ -4,6 +4,7 @@ from heapq import heapify
 from math import inf
 from typing import Any, NamedTuple
 
+from deskit.analysis.equivalence.observing import visible_state
 from deskit.kernel.engine import Engine
 from deskit.kernel.errors import SimulationError
 from deskit.kernel.future import Pending
@@ -17,6 +18,7 @@ class Ending(NamedTuple):
 
     events: list[Pending]
     state: dict[str, Any]
+    """All that `equivalent` compares by default, by label: tallies too, and no scratch variable."""
     future: list[Pending]
     problem: str
 
@@ -54,4 +56,4 @@ def _ending(engine: Engine, first: Pending) -> Ending:
         problem = str(error)
     if len(events) == _MOST_STEPS:
         problem = problem or f"The instant was not over after {_MOST_STEPS} steps."
-    return Ending(events, dict(engine.state()), engine.future.in_order(), problem)
+    return Ending(events, visible_state(engine), engine.future.in_order(), problem)

@@ -1,13 +1,20 @@
 """What a comparison of two models found."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import fill
 from typing import Any, NamedTuple
 
 from deskit.analysis.equivalence.lockstep import Divergence
+from deskit.analysis.equivalence.observing import TALLY, Overlap
 from deskit.kernel.errors import ModelError, shortened
 
 _WHICH = ("first", "second")
+_FIGURE = re.compile(rf"(?:{TALLY})?(\w+)\.\w+")
+_FIGURES_OF_A_WHOLE_COMPONENT = 2
+_MOST_LISTED = 25
 
 
 class Effort(NamedTuple):
@@ -18,20 +25,29 @@ class Effort(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """`outcome` is "alike", "alike unless times tie" or "different". It is true only for the first.
+    """What `equivalent` found. It is true only if the outcome is "alike".
 
-    `cause` is "logic", "draws", "error" or "ties", and `divergence` is the earliest that was found.
+    Attributes:
+        outcome: "alike", "alike unless times tie" or "different".
+        cause: "logic", "draws", "error" or "ties", or "" if the two are alike.
+        divergence: The earliest difference that was found, or None.
     """
 
     outcome: str
     cause: str
     divergence: Divergence | None
+    _scope: Overlap
     _plain: Effort
     _tied: Effort | None
     _unshared: tuple[list[str], list[str]] = ([], [])
 
     def __bool__(self) -> bool:
         return self.outcome == "alike"
+
+    @property
+    def compared(self) -> tuple[str, ...]:
+        """Everything on which the two were compared."""
+        return self._scope.shared
 
     @property
     def steps(self) -> tuple[int, int]:
@@ -52,7 +68,12 @@ class Verdict:
         return Comparison(self.divergence)
 
     def __repr__(self) -> str:
-        paragraphs = [f"{self.outcome.capitalize()}. {self._finding()}", self._diagnosis(), self._effort()]
+        paragraphs = [
+            f"{self.outcome.capitalize()}. {self._finding()}",
+            self._diagnosis(),
+            self._coverage(),
+            self._effort(),
+        ]
         if self.divergence:
             paragraphs.append("To step through it, call .open() on this verdict.")
         return "\n".join(fill(paragraph, 105) for paragraph in paragraphs if paragraph)
@@ -80,9 +101,21 @@ class Verdict:
             return " ".join(["Their logic differs: they disagree even when given the same draws.", *only])
         return ""
 
+    def _coverage(self) -> str:
+        scope = self._scope
+        if scope.was_chosen:
+            return f"Compared only {_joined(scope.shared)}, as asked."
+        sentences = [f"Compared {_listed(scope.shared)}."]
+        if scope.scratch:
+            sentences.append(f"Left out {_listed(scope.scratch)} as scratch.")
+        for which, labels in zip(_WHICH, (scope.only_first, scope.only_second), strict=True):
+            if labels:
+                sentences.append(f"Could not compare {_listed(labels)}, which only the {which} has.")
+        return " ".join(sentences)
+
     def _effort(self) -> str:
         seeds, (first, second), _ = self._plain
-        tried = f"Tried {seeds} seed{'s' * (seeds != 1)}, for {first:,} and {second:,} steps"
+        tried = f"Tried {seeds} seed{'' if seeds == 1 else 's'}, for {first:,} and {second:,} steps"
         if self._tied:
             tried += f", and {self._tied.steps[0]:,} more with delays rounded to {self._tied.grid:g}"
         if self.outcome == "different" or first == second:
@@ -102,6 +135,21 @@ def describe(divergence: Divergence, names: tuple[str, str] = ("the first model"
         f"{where}, at time {divergence.time:.6g}, {divergence.variable} is {first} in {names[0]} "
         f"and {second} in {names[1]}."
     )
+
+
+def _listed(labels: Sequence[str]) -> str:
+    """Write the labels in a sentence. A component with several figures is named only once."""
+    owners = Counter(found[1] for label in labels if (found := _FIGURE.fullmatch(label)))
+    whole = [owner for owner, count in owners.items() if count >= _FIGURES_OF_A_WHOLE_COMPONENT]
+    rest = [label for label in labels if not ((found := _FIGURE.fullmatch(label)) and found[1] in whole)]
+    parts = [f"the figures of {_joined(whole)}"] if whole else []
+    return _joined(
+        [*rest[:_MOST_LISTED], *parts, *([f"{more} more"] if (more := len(rest[_MOST_LISTED:])) else [])]
+    )
+
+
+def _joined(words: Sequence[str]) -> str:
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
 
 
 def _written(value: Any) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from deskit.analysis.experiments.measures import Measures, Names
 from deskit.analysis.experiments.replication import as_count, replicate_each
-from deskit.analysis.experiments.workers import Job, Runner
+from deskit.analysis.experiments.workers import Job, Replicator
 from deskit.analysis.output.intervals import Interval, as_level, interval_of
 from deskit.kernel import frozen
 from deskit.kernel.errors import ModelError, located, suggestion
@@ -57,7 +57,7 @@ def compare(
         for place, (name, model) in enumerate(models.items())
     ]
     figures = [
-        [row[0] for row in rows] for rows in replicate_each(jobs, n, Runner(measures, workers, progress))
+        [row[0] for row in rows] for rows in replicate_each(jobs, n, Replicator(measures, workers, progress))
     ]
     names = pd.Index(list(models), tupleize_cols=False)
     runs = pd.DataFrame(zip(*figures, strict=True), columns=names).rename_axis("replication")

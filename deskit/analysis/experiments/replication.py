@@ -13,7 +13,7 @@ import pandas as pd
 
 from deskit.analysis.experiments.live_run import LiveRun
 from deskit.analysis.experiments.measures import STOP_RULES, Functions, Measures, Names
-from deskit.analysis.experiments.workers import Job, Runner
+from deskit.analysis.experiments.workers import Job, Replicator
 from deskit.analysis.output import settling
 from deskit.analysis.output.intervals import Interval, as_level, interval_of
 from deskit.analysis.output.slices import Slice
@@ -59,11 +59,11 @@ def replicate(
     targets = _targets(precision, measures.columns)
     wanted, level = as_count(n, least=2 if targets else 1), as_level(level)
     most = min(frozen.whole(most, "most", least=2), MOST_RUNS)
-    runner = Runner(measures, workers, progress)
+    replicator = Replicator(measures, workers, progress)
     while True:
-        runner.do([Job(model, replication) for replication in range(len(runner.rows), wanted)])
-        table = pd.DataFrame(runner.rows, columns=measures.columns).rename_axis("replication")
-        if runner.interrupted:
+        replicator.do([Job(model, replication) for replication in range(len(replicator.rows), wanted)])
+        table = pd.DataFrame(replicator.rows, columns=measures.columns).rename_axis("replication")
+        if replicator.interrupted:
             warn(f"Interrupted. The table has the first {len(table):,} replications of {wanted:,}.")
             return table
         wanted = _runs_wanted(table, targets, level, most)
@@ -107,27 +107,27 @@ def sweep(
         chosen = dict(zip(grid, point, strict=True))
         words = ", ".join(f"{name}={value}" for name, value in chosen.items())
         designs.append(Job(model.with_settings(chosen), 0, words, f"model.with_settings({chosen})"))
-    runs = replicate_each(designs, n, Runner(measures, workers, progress))
+    runs = replicate_each(designs, n, Replicator(measures, workers, progress))
     rows = [(*point, r, *row) for point, own in zip(points, runs, strict=True) for r, row in enumerate(own)]
     return pd.DataFrame(rows, columns=[*grid, "replication", *measures.columns])
 
 
-def replicate_each(designs: Sequence[Job], n: int, runner: Runner) -> list[list[tuple[float, ...]]]:
+def replicate_each(designs: Sequence[Job], n: int, replicator: Replicator) -> list[list[tuple[float, ...]]]:
     """The rows of each design, from its own first replication on."""
     for design in designs:
         with located(design.design):
-            runner.measures.check(design.model)
+            replicator.measures.check(design.model)
     # A replication of each in turn, so that an interrupt leaves them all with as many.
-    runner.do([job._replace(replication=job.replication + r) for r in range(n) for job in designs])
-    rounds = len(runner.rows) // len(designs)
+    replicator.do([job._replace(replication=job.replication + r) for r in range(n) for job in designs])
+    rounds = len(replicator.rows) // len(designs)
     if not rounds:
         raise KeyboardInterrupt
-    if runner.interrupted:
+    if replicator.interrupted:
         warn(f"Interrupted. Each design has its first {rounds:,} replications of {n:,}.")
     else:
         for design in designs:
-            _warn_unless_settled(design, runner.measures)
-    return [runner.rows[at :: len(designs)][:rounds] for at in range(len(designs))]
+            _warn_unless_settled(design, replicator.measures)
+    return [replicator.rows[at :: len(designs)][:rounds] for at in range(len(designs))]
 
 
 def _warn_unless_settled(job: Job, measures: Measures) -> None:

@@ -1,6 +1,5 @@
 """Doing many runs: in this process, on every core, or on a Dask cluster. The figures are the same."""
 
-import re
 import sys
 import threading
 import warnings
@@ -12,14 +11,14 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from deskit.analysis.experiments.measures import Measures
-from deskit.analysis.runs.progress import is_watched, silenced
 from deskit.kernel import frozen, limits
 from deskit.kernel.errors import SimulationError, warn, warnings_to
+from deskit.kernel.progress import Progress
+from deskit.kernel.stopping import StopRule
 from deskit.language.model import BaseModel
 
 SECONDS_WORTH_SHARING = 4.0
 """Starting workers takes about a second, so less work than this stays in this process."""
-SECONDS_BEFORE_PROGRESS = 2.0
 
 
 class Job(NamedTuple):
@@ -34,7 +33,7 @@ class Job(NamedTuple):
 class Outcome(NamedTuple):
     figures: tuple[float, ...]
     warnings: list[str]
-    failure: str | None = None
+    failure: SimulationError | None = None
 
 
 class ReplicationError(SimulationError):
@@ -44,9 +43,10 @@ class ReplicationError(SimulationError):
     seed: int
     replication: int
     step: int
+    """How many steps had been taken before the one that failed."""
 
 
-class Runner:
+class Replicator:
     """Collects the figures of jobs in `rows`, always in the order of the jobs."""
 
     def __init__(self, measures: Measures, workers: int | None, progress: bool | None) -> None:
@@ -54,28 +54,17 @@ class Runner:
         self.rows: list[tuple[float, ...]] = []
         self.interrupted = False
         self._workers = workers if workers in (None, -1) else frozen.whole(workers, "workers", least=1)
-        self._progress = is_watched() if progress is None else progress
+        self._progress = Progress(StopRule(), "Replicating", shown=progress)
         self._warned: set[str] = set()
 
     def do(self, jobs: Sequence[Job]) -> None:
         """An interrupt keeps the rows up to the first unfinished job, so it does not favour short runs."""
-        from tqdm import tqdm
-
-        bar = tqdm(
-            initial=len(self.rows),
-            total=len(self.rows) + len(jobs),
-            unit=" runs",
-            delay=SECONDS_BEFORE_PROGRESS,
-            leave=False,
-            disable=not self._progress,
-            # A notebook paints standard error red.
-            file=sys.stdout if "ipykernel" in sys.modules else sys.stderr,
-        )
+        self._progress.runs = len(self.rows) + len(jobs)
         try:
-            with bar, closing(self._outcomes(jobs)) as outcomes:
+            with self._progress, closing(self._outcomes(jobs)) as outcomes:
                 for job, outcome in zip(jobs, outcomes, strict=True):
                     self._keep(job, outcome)
-                    bar.update()
+                    self._progress.count_run()
         except KeyboardInterrupt:
             if not self.rows:
                 raise
@@ -102,7 +91,8 @@ class Runner:
             if self._workers is None and is_long and left > 1:
                 break
         if done < len(jobs):
-            yield from self._shared_out(jobs[done:], on_dask)
+            with self._progress.waiting():
+                yield from self._shared_out(jobs[done:], on_dask)
 
     def _shared_out(self, jobs: Sequence[Job], on_dask: bool) -> Generator[Outcome, None, None]:
         from joblib import Parallel, delayed, parallel_config
@@ -152,11 +142,11 @@ def _attempt_elsewhere(
 def attempt(job: Job, measures: Measures) -> Outcome:
     """A failure is returned and not raised, so the one reported is the first, whichever worker is quicker."""
     messages: list[str] = []
-    with catching_warnings(messages.append), silenced():
+    with catching_warnings(messages.append):
         try:
             return Outcome(measures.taken_from(measures.run(job.model, job.replication)), messages)
         except SimulationError as error:
-            return Outcome((), messages, str(error))
+            return Outcome((), messages, error)
 
 
 def catching_warnings(show: Callable[[str], object]) -> AbstractContextManager[None]:
@@ -164,16 +154,16 @@ def catching_warnings(show: Callable[[str], object]) -> AbstractContextManager[N
     return warnings_to(show) if threading.current_thread() is threading.main_thread() else nullcontext()
 
 
-def failure(job: Job, seed: int, message: str) -> ReplicationError:
-    found = re.search(r"\b(?:in|after) step (\d+)", message)
-    step = max(0, int(found[1]) - 1) if found else 0
-    opening = f"Stepper({job.code}, seed={seed}, replication={job.replication}{f', at={step}' * bool(step)})"
-    error = ReplicationError(
-        f"Replication {job.replication}{f' of {job.design}' * bool(job.design)}, with seed {seed}, failed. "
-        f"{message}\nTo see it happen, open {opening} and press Step."
+def failure(job: Job, seed: int, error: SimulationError) -> ReplicationError:
+    """Return the error of one run, with which run it was and how to see it happen."""
+    step = max(0, (error.step or 0) - 1)
+    design, at = f" of {job.design}" if job.design else "", f", at={step}" if step else ""
+    advice = f"To see it happen, open Stepper({job.code}, seed={seed}, replication={job.replication}{at})"
+    found = ReplicationError(
+        f"Replication {job.replication}{design}, with seed {seed}, failed. {error}\n{advice} and press Step."
     )
-    error.model, error.seed, error.replication, error.step = job.model, seed, job.replication, step
-    return error
+    vars(found).update(vars(error), model=job.model, seed=seed, replication=job.replication, step=step)
+    return found
 
 
 def _has_dask_client() -> bool:

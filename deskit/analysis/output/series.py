@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from deskit.analysis.experiments.measures import Measures
 from deskit.analysis.output.slices import Slice
-from deskit.analysis.runs.progress import Progress
 from deskit.kernel import frozen
 from deskit.kernel.engine import Engine, start
 from deskit.kernel.errors import ModelError
 from deskit.kernel.pacing import Pacer
+from deskit.kernel.progress import Progress
 from deskit.kernel.statistics import Tally, TimeAverage
 from deskit.kernel.stopping import StopRule, as_time
 from deskit.language.model import BaseModel

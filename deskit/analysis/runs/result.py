@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from deskit.analysis.runs.progress import Progress, tracing
 from deskit.kernel import frozen
 from deskit.kernel.engine import Engine, Model, start
 from deskit.kernel.errors import ModelError, suggestion
 from deskit.kernel.pacing import Pacer
+from deskit.kernel.progress import Progress, tracing
 from deskit.kernel.statistics import TimeAverage
 from deskit.kernel.stopping import StopRule
 
