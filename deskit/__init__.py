@@ -11,7 +11,7 @@ from deskit.formats.model_file import save
 from deskit.graphs.checker import check
 from deskit.graphs.model import EventGraph
 from deskit.graphs.parts import Edge, Vertex
-from deskit.kernel import limits
+from deskit.kernel import display, limits
 from deskit.kernel.errors import ModelError, SimulationError
 from deskit.kernel.simulation import Simulation
 from deskit.kernel.sources import Congruential, Script
@@ -102,6 +102,15 @@ _LAZY = {
     "sweep": "deskit.analysis.experiments.replication",
     "warm_up": "deskit.analysis.output.steady_state",
 }
+
+display.VIEWS.update(
+    Comparison="deskit.widgets.comparison",
+    differences_figure="deskit.views.figures.differences",
+    fit_plot="deskit.views.figures.fits",
+    gantt_figure="deskit.views.figures.gantt",
+    model_bundle="deskit.views.static_output",
+    welch_figure="deskit.views.svg.warm_up",
+)
 
 
 def __getattr__(name: str) -> Any:

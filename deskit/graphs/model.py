@@ -20,6 +20,7 @@ from deskit.language.declarations import constant, declare
 from deskit.language.expressions import Translator, Use
 from deskit.language.listing import Listing
 from deskit.language.model import BaseModel, Expression, constants, expression
+from deskit.language.positions import GivenPositions, Positions
 from deskit.language.scope import Scope
 
 
@@ -52,6 +53,7 @@ class EventGraph(BaseModel):
         notes: Mapping[str, str] | None = None,
         time_unit: str = "",
         description: str = "",
+        positions: GivenPositions = None,
     ) -> None:
         super().__init__(
             name, settings, seed, streams, generator, invariants, watch, notes, time_unit, description
@@ -71,6 +73,7 @@ class EventGraph(BaseModel):
             scope, self.vertices, self.edges, self.start, self.streams_that_end(), self._scripted_streams()
         )
         self._loops = Loops(self._program, ties, self.invariants)
+        self.positions = Positions.of(positions, [vertex.name for vertex in self.vertices])
         self._check_against(scope)
         self.stop = _stop_rule(stop)
         with located("The stop rule"):
@@ -147,6 +150,7 @@ class EventGraph(BaseModel):
         ends = {vertex: new.name}
         return self.replace(
             vertices=[new if other is old else other for other in self.vertices],
+            positions=self.positions.renamed(vertex, new.name),
             stop={**self.stop, "vertex": new.name} if self.stop.get("vertex") == vertex else self.stop,
             edges=[
                 edge.replace(

@@ -17,6 +17,7 @@ class Value:
     _parameters: ClassVar[Mapping[str, Parameter]]
     _positional = 1
     """How many arguments read well without their names."""
+    _left_out_of_equality: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:
         cls._parameters = signature(cls).parameters
@@ -44,24 +45,30 @@ class Value:
         return frozen.build(type(self), {**self.arguments(), **changes})
 
     @cached_property
-    def _call(self) -> str:
+    def _identity(self) -> str:
+        arguments = self.arguments().items()
+        return self._call(
+            {name: value for name, value in arguments if name not in self._left_out_of_equality}
+        )
+
+    def _call(self, arguments: Mapping[str, Any]) -> str:
         parameters = self._parameters
         written: list[tuple[str, Any]] = []
-        for position, (name, value) in enumerate(self.arguments().items()):
+        for position, (name, value) in enumerate(arguments.items()):
             in_place = list(parameters)[position] == name
             by_position = in_place and parameters[name].kind is not Parameter.KEYWORD_ONLY
             written.append(("" if by_position and position < self._positional else f"{name}=", value))
         return _bracketed(f"{type(self).__name__}(", written, ")")
 
     def __repr__(self) -> str:
-        return self._call
+        return self._call(self.arguments()) if self._left_out_of_equality else self._identity
 
     def __eq__(self, other: object) -> bool:
         # Comparing the text keeps 0 and 0.0 apart: they give a variable different types.
-        return type(other) is type(self) and repr(other) == repr(self)
+        return type(other) is type(self) and other._identity == self._identity
 
     def __hash__(self) -> int:
-        return hash(repr(self))
+        return hash(self._identity)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return frozen.build, (type(self), self.arguments())

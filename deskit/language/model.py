@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 from deskit.kernel import frozen
+from deskit.kernel.display import view
 from deskit.kernel.engine import Engine
 from deskit.kernel.errors import ModelError, located, shortened, unknown_name
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
@@ -14,6 +15,7 @@ from deskit.kernel.value import Value
 from deskit.language.declarations import constant, updated_settings
 from deskit.language.expressions import Translator, Use
 from deskit.language.listing import Listing
+from deskit.language.positions import Positions
 from deskit.language.scope import Scope
 
 Expression = str | float
@@ -44,6 +46,9 @@ class BaseModel(Value):
     """The kind of model, as a file names it."""
     stop: Mapping[str, Any] = frozen.Frozen()
     _scope: Scope
+
+    positions: Positions
+    _left_out_of_equality = ("positions",)
 
     def __init__(
         self,
@@ -141,9 +146,7 @@ class BaseModel(Value):
                 )
 
     def _repr_mimebundle_(self, **_options: object) -> dict[str, str]:
-        from deskit.views.static_output import model_bundle
-
-        return model_bundle(self)
+        return dict(view("model_bundle")(self))
 
 
 def _family(stream: str) -> str:

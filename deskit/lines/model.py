@@ -10,6 +10,7 @@ from deskit.kernel.sources import Generator
 from deskit.kernel.stopping import as_time
 from deskit.language.listing import Listing
 from deskit.language.model import BaseModel
+from deskit.language.positions import GivenPositions, Positions
 from deskit.lines import english
 from deskit.lines.components import Component, Exit, Process, Queue
 from deskit.lines.engine import LineEngine
@@ -42,6 +43,7 @@ class Line(BaseModel):
         time_unit: str = "",
         display_delay: float = 2.0,
         description: str = "",
+        positions: GivenPositions = None,
     ) -> None:
         super().__init__(
             name, settings, seed, streams, generator, invariants, watch, notes, time_unit, description
@@ -68,6 +70,7 @@ class Line(BaseModel):
             with located(plan.component.title):
                 planner.fill(plan)
         link_back(self._plans)
+        self.positions = Positions.of(positions, self.plans)
         self._check_against(self._scope)
 
     def new_engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> LineEngine:
@@ -111,7 +114,8 @@ class Line(BaseModel):
             components=[
                 c.replace(to=[new.name if name == component else name for name in c.to]) if c.to else c
                 for c in changed
-            ]
+            ],
+            positions=self.positions.renamed(component, new.name),
         )
 
     def add_component(self, component: Component, before: str) -> Self:

@@ -51,6 +51,7 @@ class _Assembly:
             watch=watch,
             notes=symbols.notes,
             description=outline.description,
+            positions={event.name.text: event.position for event in outline.events if event.position},
         )
 
     def _values(self, written: Text) -> list[Term]:

@@ -10,6 +10,9 @@ from deskit.kernel.errors import ModelError, shortened, suggestion
 _SECTIONS = ("MODEL DEFAULTS", "STATE VARIABLES", "VERTICES", "EDGES")
 _HEADING = re.compile(r"(State Variable|Vertex|Graphics Edge|Sub-Edge) ?# ?[0-9]+", re.IGNORECASE)
 _STOP_EVENT = re.compile(r"(.*)\( ?([^ ()]+) iterations? ?\)")
+_COORDINATE = r"(-?[0-9]{1,3}(?:\.[0-9]*)?)"
+_LOCATION = re.compile(rf"X: ?{_COORDINATE} ?; ?Y: ?{_COORDINATE} ?(;|$)", re.IGNORECASE)
+_PIXELS_IN_A_UNIT = 150
 # These say how SIGMA draws a model and where it writes, and have no effect on a run.
 _DISPLAY_KEYS = {
     "output file", "output plot style", "run mode", "trace events", "hide edges", "bitmap(inactive)",
@@ -89,7 +92,9 @@ def _read_block(block: _Block, outline: Outline) -> None:
         outline.variables.append(Variable(block.take("Name"), block.take("Size"), is_real, note))
     elif block.kind == "vertex":
         name, note = block.take("Name"), block.optional("Description").text
-        outline.events.append(Event(name, block.take("Parameter(s)"), note, [block.take("State Changes")]))
+        parameters, changes = block.take("Parameter(s)"), block.take("State Changes")
+        position = _position(block.optional("Location"), outline)
+        outline.events.append(Event(name, parameters, note, [changes], position))
     elif block.kind == "sub-edge" or (block.kind == "graphics edge" and block.fields):
         keys = ("Origin", "Destination", "Condition", "Delay", "Priority", "Attributes")
         source, target, condition, delay, priority, arguments = map(block.take, keys)
@@ -99,6 +104,15 @@ def _read_block(block: _Block, outline: Outline) -> None:
     elif block.fields:
         first = next(iter(block.fields.values()))
         raise ModelError(f"line {first.line}: a numbered heading, such as `Vertex #1`, is missing above it.")
+
+
+def _position(location: Text, outline: Outline) -> tuple[int, int] | None:
+    """SIGMA's y axis points up, and deskit's points down."""
+    if found := _LOCATION.match(location.text.replace(",", ".")):
+        return round(float(found[1]) * _PIXELS_IN_A_UNIT), round(-float(found[2]) * _PIXELS_IN_A_UNIT)
+    if location.text:
+        outline.remark(location, f"the location `{shortened(location.text)}` cannot be read, and is ignored.")
+    return None
 
 
 def _read_defaults(block: _Block, outline: Outline) -> None:

@@ -43,6 +43,7 @@ class Event:
     parameters: Text
     description: str
     changes: list[Text] = field(default_factory=list)
+    position: tuple[int, int] | None = None
 
 
 @dataclass
