@@ -69,10 +69,6 @@ class Exercise:
             self.tasks, self._recordings, self._judged = earlier.tasks, earlier._recordings, earlier._judged
         watch_answer_cells()
 
-    @property
-    def _tasks(self) -> dict[str, Task]:
-        return self.tasks
-
     def question(
         self, number: int | str, title: str, *, points: float, answer: str, kind: str, starter: Any = None
     ) -> Callable[[Check], Check]:

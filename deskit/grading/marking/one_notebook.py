@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from deskit.grading.authoring.answers import AnswerFailed, decode, remote_function
-from deskit.grading.authoring.loaded_exercise import Paper
+from deskit.grading.authoring.loaded_exercise import LoadedExercise
 from deskit.grading.authoring.marks import Mark, Marksheet
 from deskit.grading.authoring.notebooks import Cell, Notebook
 from deskit.grading.authoring.questions import Task
@@ -29,7 +29,7 @@ class _Hopeless(Exception):
 
 
 def mark_notebook(
-    sheet: Marksheet, notebook: Notebook, beside: Path | None, paper: Paper, seed: int, timeout: int
+    sheet: Marksheet, notebook: Notebook, beside: Path | None, paper: LoadedExercise, seed: int, timeout: int
 ) -> None:
     """Fill in the sheet. `beside` is a folder of the student's own files."""
     with TemporaryDirectory(prefix="deskit-", ignore_cleanup_errors=True) as scratch:
@@ -58,7 +58,7 @@ class _Sitting:
     def __init__(
         self,
         notebook: Notebook,
-        paper: Paper,
+        paper: LoadedExercise,
         kernel: StudentKernel,
         notes: list[str],
         seed: int,
@@ -116,7 +116,7 @@ class _Sitting:
 
     def _supply_what_is_missing(self) -> None:
         first_answer = next((at for at, cell in enumerate(self.cells) if cell.answers), len(self.cells))
-        given = [cell.source.strip() for cell in self.paper.given]
+        given = [cell.source.strip() for cell in self.paper.notebook.cells if cell.is_given]
         theirs = [cell.source.strip() for cell in self.cells]
         if [source for source in theirs if source in given] != given or given[0] not in theirs[:first_answer]:
             self.notes.append(

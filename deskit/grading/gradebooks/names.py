@@ -1,0 +1,35 @@
+"""Comparing names, which lose their accents, capitals and punctuation on the way into a file's name."""
+
+import re
+import unicodedata
+from typing import Literal, NamedTuple
+
+
+class Identity(NamedTuple):
+    """Who a download says that some work is from. `id` is the number that Canvas or Moodle put beside it."""
+
+    name: str
+    id: str = ""
+    system: Literal["", "canvas", "moodle"] = ""
+
+
+def words(text: str) -> list[str]:
+    bare = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return re.findall(r"[^\W_]+", bare)
+
+
+def letters(text: str) -> str:
+    return "".join(words(text))
+
+
+def is_same_name(first: str, second: str) -> bool:
+    """Whether they have the same words in any order, or the same letters in the same order."""
+    return bool(words(first)) and (
+        sorted(words(first)) == sorted(words(second)) or letters(first) == letters(second)
+    )
+
+
+def could_be_same_name(first: str, second: str) -> bool:
+    """A looser test, to confirm a match that was made by number. One name may have more parts."""
+    few, many = sorted((set(words(first)), set(words(second))), key=len)
+    return bool(few) and (few <= many or sorted(letters(first)) == sorted(letters(second)))
