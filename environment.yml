@@ -9,6 +9,7 @@ dependencies:
   - anywidget>=0.9.18
   - beautifulsoup4>=4.13
   - click>=8.2
+  - filelock>=3.15
   - ipykernel>=6.29
   - ipython>=8.18
   - ipywidgets>=8.1
