@@ -20,7 +20,8 @@ from deskit.language.model import BaseModel
 from deskit.lines.components import KINDS, Component
 from deskit.lines.model import Line
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 only adds to format 1, so one reader serves both."""
 _OTHER_FORMATS = (".docx", ".gz", ".ipynb", ".md", ".mod", ".pkl", ".webp", ".xlsx", ".yaml", ".yml")
 _KINDS: dict[str, type[BaseModel]] = {maker.kind: maker for maker in (EventGraph, Line)}
 

@@ -11,15 +11,27 @@ from deskit.kernel.timeline import Timeline
 
 
 class Simulation:
-    """A run of a model, at step 0 to begin with. `seed=None` means the model's own seed.
+    """A run of a model that a program moves through, forward or back. It begins at step 0.
 
-    A step that fails raises SimulationError and changes nothing. A step that
-    breaks an invariant raises it too, but stands, so that the state can be seen.
+    A step that fails raises SimulationError and changes nothing. A step that breaks an invariant raises it
+    too, but stands, so that the state can be seen.
+
+    Args:
+        model: An event graph or a line.
+        seed: The seed of its random streams. By default it is the model's own.
+        replication: Which of the independent runs for that seed to make, from 0.
+
+    Example:
+        >>> from deskit import Simulation, load
+        >>> simulation = Simulation(load("counter"))
+        >>> simulation.goto(3)
+        >>> simulation.step().event, simulation.clock, simulation.state["Q"]
+        ('ENTER', 5.0, 1)
     """
 
     def __init__(self, model: Model, seed: int | None = None, replication: int = 0) -> None:
         self._engine = start(model, seed, replication)
-        self._timeline = Timeline(self._engine)
+        self._timeline = Timeline(self._engine, is_shown=False)
 
     def step(self) -> Step | None:
         """Run the next event and return the record of it, or None if the list is empty."""
@@ -35,10 +47,12 @@ class Simulation:
 
     @property
     def steps(self) -> int:
+        """How many steps have been taken."""
         return self._engine.steps
 
     @property
     def clock(self) -> float:
+        """The time of the latest event."""
         return self._engine.clock
 
     @property

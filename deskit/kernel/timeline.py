@@ -1,11 +1,14 @@
 """Going back: restore a checkpoint, and replay from there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+from deskit.kernel.driver import Driver, check_invariants, single_steps
 from deskit.kernel.engine import Checkpoint, Engine
+from deskit.kernel.progress import Progress
 from deskit.kernel.records import Step
-from deskit.kernel.stopping import StopRule, advance, check_invariants
+from deskit.kernel.statistics import TimeAverage
+from deskit.kernel.stopping import StopRule
 
 # Checkpoints are thinned to stay within both, so memory does not grow with the run.
 _MOST_CHECKPOINTS = 128
@@ -16,10 +19,14 @@ _SPARE_DISTANCE = 64
 
 
 class Timeline:
-    """Moves an engine to any step. A move that fails, or is interrupted, rests on its last whole step."""
+    """Moves an engine to any step. A move that fails, or is interrupted, rests on its last whole step.
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    With `is_shown=False`, long moves leave out what only a screen would use, which is quicker for a line.
+    """
+
+    def __init__(self, engine: Engine, is_shown: bool = True) -> None:
+        self.engine, self._is_shown = engine, is_shown
+        engine.is_shown = is_shown
         self.furthest = 0
         self._spacing = _FIRST_SPACING
         self._spare = engine.checkpoint()
@@ -27,7 +34,7 @@ class Timeline:
         self._last: Step | None = None
 
     def step(self) -> Step | None:
-        """Take one recorded step; None if the list is empty."""
+        """Take one step and return its record, or None if the list is empty."""
         if not self.engine.future:
             return None
         broken = self.engine.broken_invariants()
@@ -38,13 +45,31 @@ class Timeline:
     def replay_recorded(self) -> Step:
         """Take one recorded step, leaving the invariants untested."""
         with self._whole_steps():
-            self._last = self.engine.recorded_step()
+            self.engine.is_shown = True
+            try:
+                self._last = self.engine.recorded_step()
+            finally:
+                self.engine.is_shown = self._is_shown
             self._note_progress()
         return self._last
 
-    def advance(self, rule: StopRule) -> str:
-        with self._whole_steps():
-            return advance(self.engine, rule, self._note_progress)
+    def advance(self, rule: StopRule, paths: Mapping[str, TimeAverage] | None = None) -> str:
+        """Go forward until the rule is met, and say which part of it was. Invariants are tested.
+
+        `paths` maps expressions to averages that follow them, each starting at the present clock.
+        """
+        engine = self.engine
+        with self._whole_steps(), Progress(rule) as progress:
+            driver = Driver(engine, paths, progress.report)
+            while (stopped := driver.advance(rule, pause_at=self._next_pause(rule))) == "pause":
+                self._note_progress()
+                if engine.steps + _SPARE_DISTANCE == rule.steps:
+                    self._spare = engine.checkpoint()
+            if not engine.latest:
+                # A fast run does not say which event came last, so that step is taken again.
+                self._replay_to(engine.steps)
+            self._note_progress()
+            return stopped
 
     def goto(self, step: int) -> None:
         """Go to that step, or to the end of the run. Invariants are tested on steps not seen before."""
@@ -62,12 +87,11 @@ class Timeline:
         with self._whole_steps():
             self._seek(first)
             yield
-            while self.engine.steps < last:
-                self.engine.step()
+            for _ in single_steps(self.engine, last):
                 yield
 
     def last_record(self) -> Step | None:
-        """The record of the step that led to the present state."""
+        """Return the record of the step that led to the present state, or None at step 0."""
         now = self.engine.steps
         if now == 0:
             return None
@@ -77,7 +101,7 @@ class Timeline:
         return self._last
 
     def last_change(self, value: Callable[[], object], latest: int) -> int:
-        """The last step, up to `latest`, that changed the value; 0 if none did. Ends where it began."""
+        """Return the last step, up to `latest`, that changed the value, or 0. The run ends where it began."""
         began, found = self.engine.steps, 0
         for first in reversed([saved.steps for saved in self._checkpoints if saved.steps < latest]):
             previous = None
@@ -99,24 +123,37 @@ class Timeline:
         except (Exception, KeyboardInterrupt):
             completed = self.engine.steps
             self.furthest = max(self.furthest, completed)
-            self.engine.restore(self._nearest(completed))
-            self._seek(completed)
+            self._replay_to(completed)
             raise
 
     def _nearest(self, step: int) -> Checkpoint:
         earlier = (saved for saved in (*self._checkpoints, self._spare) if saved.steps <= step)
         return max(earlier, key=lambda saved: saved.steps)
 
+    def _next_pause(self, rule: StopRule) -> int:
+        """Return the next step at which a checkpoint is due."""
+        now = self.engine.steps
+        regular = (max(now, self.furthest) // self._spacing + 1) * self._spacing
+        spare = (rule.steps or 0) - _SPARE_DISTANCE
+        return spare if now < spare < regular else regular
+
+    def _replay_to(self, step: int) -> None:
+        """Go to the step from a checkpoint, whatever state the engine is in."""
+        self.engine.restore(self._nearest(step))
+        self._seek(step)
+
     def _seek(self, step: int) -> None:
         engine, nearest = self.engine, self._nearest(step)
         if not nearest.steps <= engine.steps <= step:
             engine.restore(nearest)
-        while engine.steps < step:
-            engine.step()
-            if engine.steps == step - _SPARE_DISTANCE:
-                self._spare = engine.checkpoint()
+        driver = Driver(engine)
+        if engine.steps < step - _SPARE_DISTANCE:
+            driver.repeat(step - _SPARE_DISTANCE)
+            self._spare = engine.checkpoint()
+        for _ in single_steps(engine, step):
+            pass
 
-    def _note_progress(self, _event: str = "") -> None:
+    def _note_progress(self) -> None:
         steps = self.engine.steps
         if steps > self.furthest:
             self.furthest = steps

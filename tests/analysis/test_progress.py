@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from deskit import SimulationError, load, run
+from deskit import Simulation, SimulationError, equivalent, load, run
 from deskit.analysis.experiments.replication import replicate
 from deskit.formats.trace import write_trace
 from deskit.kernel import progress
@@ -73,3 +73,28 @@ result = deskit.run(deskit.load("mm1"), until=100)
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
     NotebookClient(notebook, kernel_name="python3").execute()
     assert notebook.cells[0].outputs == []
+
+
+def a_line():
+    return run(load("line"), until=400)
+
+
+@pytest.mark.parametrize(
+    ("work", "words"),
+    [
+        (lambda: equivalent(load("mm1"), load("mm1"), until=20), "Comparing: 1 of 10 runs done, time "),
+        (lambda: replicate(load("mm1"), 2, until=500, workers=1), "Replicating: 1 of 2 runs done, time "),
+        (lambda: replicate(load("mm1"), 2, until=1e5, workers=2), "s so far"),
+        (lambda: Simulation(load("mm1")).goto(500), "Running: time "),
+        (lambda: a_line().entities(), "Tracing: time "),
+        (lambda: a_line().visits(), "Tracing: time "),
+    ],
+)
+def test_each_long_job_shows_progress_on_one_line(work, words, capsys, monkeypatch):
+    at_a_terminal(monkeypatch)
+    monkeypatch.setattr(progress, "_ROWS_BETWEEN_REPORTS", 10)
+    work()
+    err = capsys.readouterr().err
+    assert words in err
+    assert "\n" not in err
+    assert left_on_the_line(err) == ""

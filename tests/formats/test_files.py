@@ -54,8 +54,8 @@ def test_a_file_saved_on_windows_is_the_same_model(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "format = 1"),
-        (b"format = 2", "Upgrade deskit"),
+        (b"", "format = 2"),
+        (b"format = 3", "Upgrade deskit"),
         (b"format = 1\nname = ", "not valid TOML"),
         (b"format = 1\nname = 'caf\xe9'", "line 2 is not UTF-8"),
         (b"format = 1\nx = " + b"[" * 5000, "nested too deeply"),
@@ -129,3 +129,11 @@ def test_saving_keeps_a_private_file_private_and_a_read_only_file_whole(tmp_path
     with pytest.raises(ModelError, match="read-only"):
         save(load("mm1"), path)
     assert load(path).name == "Car wash"
+
+
+def test_format_2_opens_with_its_positions():
+    folder = Path(__file__).parents[1] / "samples" / "format-2"
+    wash, line = load(folder / "graph.toml"), load(folder / "line.toml")
+    assert (wash.positions["START"], line.positions["queue"]) == ((300, 40.5), (200, 60))
+    assert [vertex.name for vertex in wash.vertices] == ["RUN", "ENTER", "START", "LEAVE"]
+    assert run(line).clock == 351

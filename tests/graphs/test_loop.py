@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from deskit import Edge, Script, SimulationError, limits, load, run
 from deskit.graphs.engine import GraphEngine
 from deskit.graphs.loop import cache, large_heap
-from deskit.kernel import pacing
+from deskit.kernel import driver
+from deskit.kernel.driver import Driver
 from deskit.kernel.engine import Engine, start
-from deskit.kernel.pacing import Pacer
 from deskit.kernel.statistics import TimeAverage
 from deskit.kernel.stopping import StopRule
 from tests import generated
@@ -46,7 +46,7 @@ def single_steps():
 
 @contextmanager
 def fast_runs(longest=50):
-    with patch.object(cache, "STEPS_FOR_A_LINE", 0), patch.object(pacing, "LONGEST_FAST_RUN", longest):
+    with patch.object(cache, "STEPS_FOR_A_LINE", 0), patch.object(driver, "LONGEST_FAST_RUN", longest):
         yield
 
 
@@ -55,7 +55,7 @@ def everything(model, watch=(), warmup=0.0, **rule):
     engine = start(model, None, 0)
     engine.warmup, paths = warmup, {text: TimeAverage(warmup) for text in watch}
     try:
-        ending = Pacer(engine, StopRule(**rule), paths).run()
+        ending = Driver(engine, paths).finish(StopRule(**rule))
     except SimulationError as error:
         return str(error)
     draws = {key: stream.save() for key, stream in engine.streams.items()}

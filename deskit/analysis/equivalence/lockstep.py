@@ -6,6 +6,7 @@ from math import inf
 from typing import Any
 
 from deskit.analysis.equivalence.observing import TOLERANCE, first_difference, values_of, watcher
+from deskit.kernel.driver import single_steps
 from deskit.kernel.engine import Engine
 from deskit.kernel.errors import SimulationError
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
@@ -71,20 +72,21 @@ class Runner:
         self._watchers = [watcher(engine, text) for text in contender.observe]
 
     def run_through(self, time: float, most_steps: int) -> None:
-        engine, heap = self.engine, self.engine.future.heap
+        """Take every step up to that time, unless there are so many that the model seems to loop."""
+        engine = self.engine
         last = min(most_steps, engine.steps + _MOST_STEPS_IN_AN_INSTANT)
         try:
-            while heap and heap[0][0] <= time:
-                if engine.steps >= last:
-                    events = ", ".join(dict.fromkeys(engine.step() for _ in range(20) if heap))
-                    raise SimulationError(
-                        f"It has taken {last:,} steps to reach only time {engine.clock:.10g}, "
-                        f"and seems to be in a loop through {events}.",
-                        kind="stuck clock",
-                        time=engine.clock,
-                        step=engine.steps,
-                    )
-                engine.step()
+            for _ in single_steps(engine, last, time):
+                pass
+            if engine.steps >= last and engine.future and next_time(engine) <= time:
+                events = ", ".join(dict.fromkeys(single_steps(engine, engine.steps + 20)))
+                raise SimulationError(
+                    f"It has taken {last:,} steps to reach only time {engine.clock:.10g}, "
+                    f"and seems to be in a loop through {events}.",
+                    kind="stuck clock",
+                    time=engine.clock,
+                    step=engine.steps,
+                )
         except SimulationError as error:
             self.error, self.failure = error, str(error)
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from deskit.analysis.equivalence.lockstep import Divergence
 from deskit.analysis.equivalence.observing import TALLY, Overlap
+from deskit.kernel.display import view
 from deskit.kernel.errors import ModelError, shortened
 
 _WHICH = ("first", "second")
@@ -63,9 +64,7 @@ class Verdict:
         """The two runs side by side, just before they part."""
         if self.divergence is None:
             raise ModelError("No difference was found, so there is nothing to open.")
-        from deskit.widgets.comparison import Comparison
-
-        return Comparison(self.divergence)
+        return view("Comparison")(self.divergence)
 
     def __repr__(self) -> str:
         paragraphs = [

@@ -13,6 +13,7 @@ from deskit.analysis.experiments.replication import as_count, replicate_each
 from deskit.analysis.experiments.workers import Job, Replicator
 from deskit.analysis.output.intervals import Interval, as_level, interval_of
 from deskit.kernel import frozen
+from deskit.kernel.display import view
 from deskit.kernel.errors import ModelError, located, suggestion
 from deskit.language.model import BaseModel
 
@@ -34,11 +35,33 @@ def compare(
     progress: bool | None = None,
     **options: Any,
 ) -> Differences:
-    """Paired intervals for each design minus the `control`, which is the first unless another is named.
+    """Compare designs run for run, and give an interval for each one's difference from a control.
 
-    `designs` maps names to models; those of a list are named 0, 1, 2... Give one measure, in any of the
-    ways that `replicate` takes. All the intervals hold together with a chance of at least `level`.
-    With `common=False` the designs share no random numbers.
+    Give one measure, in any of the ways that `replicate` takes.
+
+    Args:
+        designs: A dict of names and models. The models of a list are named 0, 1, 2 and so on.
+        n: How many runs to make of each design.
+        until: How long each run is.
+        seed: The seed for all the designs. By default it is the control's own.
+        watch: An expression whose average over time is the measure.
+        control: The name of the design that the others are measured from. By default it is the first.
+        common: Whether the designs share their random numbers, which usually narrows the intervals.
+        level: The least chance that all the intervals hold together.
+        workers: How many processes to use. By default a long job uses every core.
+        progress: Whether a long job shows its progress. By default it does if someone is watching.
+        **options: The other measures of `replicate`, its warmup, and its stop rules.
+
+    Returns:
+        The differences, which print as a table. Look one up by its design's name, or use `.runs`, `.table`
+        and `.plot()`.
+
+    Example:
+        >>> from deskit import compare, load
+        >>> one = load("carwash")
+        >>> found = compare({"one": one, "two": one.with_settings(machines=2)}, 10, until=500, watch="Q")
+        >>> found["two"].high < 0
+        True
     """
     models = _named(designs)
     control = next(iter(models)) if control is None else control
@@ -50,7 +73,8 @@ def compare(
     if len(measures.columns) != 1:
         raise ModelError(
             f"Designs are compared on one measure, but there are {len(measures.columns)}: "
-            f"{', '.join(measures.columns)}. Choose one, with watch=, final=, tally= or measure=."
+            f"{', '.join(measures.columns)}. Choose one, with watch=, final=, tally=, percentile=, "
+            "service_level= or measure=."
         )
     jobs = [
         Job(model, 0 if common else place * n, f"design {name}", f"designs[{name!r}]")
@@ -123,14 +147,12 @@ class Differences:
 
     def plot(self) -> Figure:
         """Each difference with its interval, beside a line at zero."""
-        from deskit.views.figures.differences import differences_figure
-
-        return differences_figure(self._intervals, f"{self.measure}: difference from {self.control}")
+        return view("differences_figure")(self._intervals, f"{self.measure}: difference from {self.control}")
 
     def __repr__(self) -> str:
         narrowest = min(self._intervals.values(), key=lambda d: d.half_width or float("inf"))
         rows = [
-            ["design", "mean", "difference", "verdict", "variance saved" * self._common],
+            ["design", "mean", "difference", "verdict", "variance saved" if self._common else ""],
             [str(self.control), narrowest._written(self._means[self.control]), "", "control", ""],
         ]
         for name, found in self._intervals.items():

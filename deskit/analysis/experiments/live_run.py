@@ -1,10 +1,13 @@
 """A run that can be taken a little at a time, and read at evenly spaced times."""
 
+from copy import copy
+
 from deskit.analysis.experiments.measures import Measures
 from deskit.analysis.output.slices import Slice
+from deskit.kernel.driver import Driver
 from deskit.kernel.engine import start
-from deskit.kernel.statistics import TimeAverage
-from deskit.kernel.stopping import StopRule, advance
+from deskit.kernel.statistics import Tally, TimeAverage
+from deskit.kernel.stopping import StopRule
 from deskit.language.model import BaseModel
 
 
@@ -23,9 +26,9 @@ class LiveRun:
         self.times = [*(first + (until - first) * part / parts for part in range(parts)), until]
         self.values: list[tuple[float, ...]] = []
         self.totals: list[list[Slice]] = []
-        self._paths = [(TimeAverage(engine.warmup), engine.observer(text)) for text in measures.watch]
-        if not engine.future or engine.future.heap[0][0] > 0:
-            self._observe("")  # a line's first event can come late, and its first state lasts until then
+        self._paths = {text: TimeAverage(engine.warmup) for text in measures.watch}
+        self._driver = Driver(engine, self._paths)
+        engine.is_shown = False
 
     @property
     def is_over(self) -> bool:
@@ -39,23 +42,21 @@ class LiveRun:
         """Take at most so many steps, and say how many were taken."""
         engine, before = self._engine, self._engine.steps
         while not self.is_over:
-            time = self.times[len(self.values)]
-            if advance(engine, StopRule(time, before + steps), self._observe) == "steps":
+            rule = StopRule(self.times[len(self.values)])
+            if self._driver.advance(rule, pause_at=before + steps) == "pause":
                 break
-            self._read(time)
+            if len(self.values) == len(self.times) - 1:
+                self._driver.finish(rule)
+            self._read(self.times[len(self.values)])
         return engine.steps - before
 
-    def _observe(self, _event: str) -> None:
-        for path, value in self._paths:
-            path.update(self._engine.clock, value())
-
     def _read(self, time: float) -> None:
-        span, tallies = time - self._engine.warmup, [self._engine.tallies[name] for name in self._tallies]
-        if time == self.times[-1]:
-            self._engine.clock = time
-            self._observe("")
-        for path, _ in self._paths:
+        span, known = time - self._engine.warmup, self._engine.tallies
+        tallies = [known.get(name) or Tally() for name in self._tallies]
+        # Copies, since a fast run takes up each average from the time of the latest event.
+        paths = [copy(path) for path in self._paths.values()]
+        for path in paths:
             path.update(time, path.final)
-        areas = (Slice(path.mean * span, span) if span > 0 else Slice(0, 0) for path, _ in self._paths)
-        self.values.append((*(path.final for path, _ in self._paths), *(tally.mean for tally in tallies)))
+        areas = (Slice(path.mean * span, span) if span > 0 else Slice(0, 0) for path in paths)
+        self.values.append((*(path.final for path in paths), *(tally.mean for tally in tallies)))
         self.totals.append([*areas, *(Slice(tally.total, tally.count) for tally in tallies)])

@@ -2,20 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from math import isfinite, nan
 from numbers import Real
 from typing import Any
 
+from deskit.analysis.runs.observations import as_percent, check_tally
 from deskit.analysis.runs.result import Result
-from deskit.analysis.runs.running import run
+from deskit.analysis.runs.running import run_by_rule
 from deskit.kernel import frozen
 from deskit.kernel.engine import start
 from deskit.kernel.errors import ModelError, suggestion
+from deskit.kernel.stopping import StopRule
 from deskit.language.model import BaseModel
 
 Names = str | Sequence[str] | None
+ByTally = Mapping[str, float | Sequence[float]] | None
 Functions = Mapping[str, Callable[[Result], float]] | None
 
 STOP_RULES = ("steps", "vertex", "occurrence", "condition")
+_OPTIONS = "until seed watch final tally percentile service_level measure warmup workers".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -25,9 +30,13 @@ class Measures:
     watch: tuple[str, ...]
     final: tuple[str, ...]
     tally: tuple[str, ...]
+    percentiles: tuple[tuple[str, float], ...]
+    """Each is a tally, and a number from 0 to 100."""
+    service_levels: tuple[tuple[str, float], ...]
+    """Each is a tally, and the limit that its observations should keep within."""
     functions: Mapping[str, Callable[[Result], float]]
     options: Mapping[str, Any]
-    """Further arguments for `run`."""
+    """The seed, the warm-up and the stop rules, as `run` takes them."""
 
     @classmethod
     def of(
@@ -39,6 +48,8 @@ class Measures:
         *,
         final: Names = None,
         tally: Names = None,
+        percentile: ByTally = None,
+        service_level: ByTally = None,
         measure: Functions = None,
         warmup: float = 0.0,
         **stop: Any,
@@ -46,28 +57,20 @@ class Measures:
         """With nothing asked for, the measures are the model's own watched expressions and tallies."""
         for name in stop:
             if name not in STOP_RULES:
-                known = (
-                    *STOP_RULES,
-                    "until",
-                    "seed",
-                    "watch",
-                    "final",
-                    "tally",
-                    "measure",
-                    "warmup",
-                    "workers",
-                )
+                known = (*STOP_RULES, *_OPTIONS)
                 setting = name in getattr(model, "settings", ())
                 hint = f" Use model.with_settings({name}=...)." if setting else suggestion(name, known)
                 raise ModelError(f"There is no option named {name}.{hint}")
         engine = start(model, seed, 0)
-        if watch is None and final is None and tally is None and measure is None:
+        if all(asked is None for asked in (watch, final, tally, percentile, service_level, measure)):
             watch = model.watch or model.usual_watch()
             tally = [name for name in model.usual_tallies(engine.tallies) if name not in watch]
         measures = cls(
             _names(watch, "the expressions to watch"),
             _names(final, "the final values"),
             _names(tally, "the tallies"),
+            _by_tally(percentile, "percentile", 90, as_percent),
+            _by_tally(service_level, "service_level", 5, _as_limit),
             frozen.mapping(measure, "measure"),
             {"until": until, "seed": engine.streams.seed, "warmup": warmup, **stop},
         )
@@ -77,9 +80,8 @@ class Measures:
     def check(self, model: BaseModel) -> None:
         """Refuse a mistake now, and not in a worker."""
         engine = start(model, self.options["seed"], 0)
-        for name in self.tally:
-            if name not in engine.tallies:
-                raise ModelError(f"No tally is named {name}.{suggestion(name, engine.tallies)}")
+        for name in (*self.tally, *self._kept):
+            check_tally(model, name)
         for text in self.watch:
             if text in engine.tallies and text not in engine.variables():
                 raise ModelError(f"{text} is a tally, which has no time average. Ask for tally={text!r}.")
@@ -90,29 +92,70 @@ class Measures:
                 raise ModelError(f"The measure {name} must be a function that takes the result of a run.")
         columns = ["replication", *self.columns]
         if not self.columns:
-            raise ModelError("There is nothing to measure. Give watch=, final=, tally= or measure=.")
+            raise ModelError("There is nothing to measure. Give watch=, tally= or another measure.")
         for name in columns:
             if columns.count(name) > 1:
                 raise ModelError(f"Two columns would be named {name}. Use measure= to name one of them.")
 
     @property
     def columns(self) -> list[str]:
-        return [*self.watch, *(f"final {text}" for text in self.final), *self.tally, *self.functions]
+        return [
+            *self.watch,
+            *(f"final {text}" for text in self.final),
+            *self.tally,
+            *(f"{name} p{q:.10g}" for name, q in self.percentiles),
+            *(f"{name} <= {limit:.10g}" for name, limit in self.service_levels),
+            *self.functions,
+        ]
+
+    @property
+    def _kept(self) -> list[str]:
+        """The tallies whose every observation is needed."""
+        return list(dict.fromkeys(name for name, _ in (*self.percentiles, *self.service_levels)))
 
     def run(self, model: BaseModel, replication: int) -> Result:
-        return run(model, replication=replication, watch=(*self.watch, *self.final), **self.options)
+        stop = dict(self.options)
+        seed, warmup, watch = stop.pop("seed"), stop.pop("warmup"), (*self.watch, *self.final)
+        return run_by_rule(model, StopRule(**stop), seed, replication, watch, warmup, self._kept)
 
     def taken_from(self, result: Result) -> tuple[float, ...]:
         return (
             *(result.time_average(text) for text in self.watch),
             *(result.statistics(text).final for text in self.final),
             *(result.tally(name).mean for name in self.tally),
+            *(result.percentile(name, q) for name, q in self.percentiles),
+            *(_share_within(result.values(name), limit) for name, limit in self.service_levels),
             *(_as_figure(name, function(result)) for name, function in self.functions.items()),
         )
 
 
 def _names(names: Names, what: str) -> tuple[str, ...]:
     return () if names is None else tuple(dict.fromkeys(frozen.texts(names, what)))
+
+
+def _by_tally(
+    asked: object, option: str, example: float, checked: Callable[[object], float]
+) -> tuple[tuple[str, float], ...]:
+    if not isinstance(asked, Mapping | None):
+        raise ModelError(f'Give each tally with its number, as in {option}={{"wait": {example}}}.')
+    pairs = (
+        (name, checked(number))
+        for name, numbers in (asked or {}).items()
+        for number in (numbers if frozen.is_sequence(numbers) else [numbers])
+    )
+    return tuple(dict.fromkeys(pairs))
+
+
+def _as_limit(limit: object) -> float:
+    if not isinstance(limit, Real) or not isfinite(limit):
+        raise ModelError(f"A service level's limit must be a number, but it is {frozen.describe(limit)}.")
+    return float(limit)
+
+
+def _share_within(values: Sequence[float], limit: float) -> float:
+    # A wait is a difference of two clock readings, so one of just the limit can be a rounding above it.
+    limit += 1e-9 * max(1.0, abs(limit))
+    return sum(value <= limit for value in values) / len(values) if values else nan
 
 
 def _as_figure(name: str, value: Any) -> float:

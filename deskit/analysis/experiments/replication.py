@@ -5,25 +5,23 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise, product
-from math import ceil, inf, isfinite
-from numbers import Real
-from typing import Any, NamedTuple
+from math import isfinite
+from typing import Any
 
 import pandas as pd
 
 from deskit.analysis.experiments.live_run import LiveRun
-from deskit.analysis.experiments.measures import STOP_RULES, Functions, Measures, Names
+from deskit.analysis.experiments.measures import STOP_RULES, ByTally, Functions, Measures, Names
+from deskit.analysis.experiments.precision import Precision, runs_wanted, targets_of
 from deskit.analysis.experiments.workers import Job, Replicator
 from deskit.analysis.output import settling
-from deskit.analysis.output.intervals import Interval, as_level, interval_of
+from deskit.analysis.output.intervals import as_level
 from deskit.analysis.output.slices import Slice
 from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, located, suggestion, warn, warnings_to
+from deskit.kernel.errors import ModelError, located, warn, warnings_to
 from deskit.language.model import BaseModel
 
 MOST_RUNS = 1_000_000
-
-Precision = float | str
 
 
 def replicate(
@@ -35,6 +33,8 @@ def replicate(
     *,
     final: Names = None,
     tally: Names = None,
+    percentile: ByTally = None,
+    service_level: ByTally = None,
     measure: Functions = None,
     warmup: float = 0.0,
     precision: Precision | Mapping[str, Precision] | None = None,
@@ -44,19 +44,43 @@ def replicate(
     progress: bool | None = None,
     **stop: Any,
 ) -> pd.DataFrame:
-    """A table with a row for each of `n` independent runs. Row r is `run(model, replication=r)`.
+    """Make `n` independent runs, and return a pandas table with a row for each.
 
-    The columns are the time average of each expression in `watch`, the last value of each in `final`
-    (as "final Q"), the mean of each `tally`, and `measure={"name": function of a run's result}`. With
-    none of these, they are the model's own watched expressions and tallies. Stop rules are `run`'s.
+    Row r is `run(model, replication=r)`. With no measure given, the columns are the model's own watched
+    expressions and tallies.
 
-    With a `precision`, such as 0.1, "5%" or {"wait": "5%"}, runs are added to the first `n` until the
-    intervals' half-widths are that small, or there are `most`. `workers=1` keeps to this process.
+    Args:
+        model: An event graph or a line.
+        n: How many runs to make.
+        until: How long each run is.
+        seed: The seed of the random streams. By default it is the model's own.
+        watch: Expressions whose averages over time are measured.
+        final: Expressions whose last values are measured, in columns such as "final Q".
+        tally: Tallies whose means are measured.
+        percentile: Percentiles of tallies. {"wait": [50, 90]} gives the columns "wait p50" and "wait p90".
+        service_level: Shares of a tally's observations that are within a limit. {"wait": 5} gives the
+            column "wait <= 5".
+        measure: Your own measures, as {"name": a function that makes a number from a run's result}.
+        warmup: Leave what happens before this time out of the statistics.
+        precision: Add runs to the first `n` until the intervals' half-widths are this small: 0.1, "5%" of
+            the mean, or a dict of those by column.
+        level: The confidence level of those intervals.
+        most: The most runs that `precision` may lead to.
+        workers: How many processes to use. By default a long job uses every core.
+        progress: Whether a long job shows its progress. By default it does if someone is watching.
+        **stop: The other stop rules of `run`: steps, vertex, occurrence and condition.
+
+    Example:
+        >>> from deskit import load, replicate
+        >>> runs = replicate(load("mm1"), 5, until=100, tally="wait", percentile={"wait": 90})
+        >>> len(runs), list(runs.columns)
+        (5, ['wait', 'wait p90'])
     """
+    of_tallies: dict[str, Any] = {"tally": tally, "percentile": percentile, "service_level": service_level}
     measures = Measures.of(
-        model, until, seed, watch, final=final, tally=tally, measure=measure, warmup=warmup, **stop
+        model, until, seed, watch, final=final, measure=measure, warmup=warmup, **of_tallies, **stop
     )
-    targets = _targets(precision, measures.columns)
+    targets = targets_of(precision, measures.columns)
     wanted, level = as_count(n, least=2 if targets else 1), as_level(level)
     most = min(frozen.whole(most, "most", least=2), MOST_RUNS)
     replicator = Replicator(measures, workers, progress)
@@ -66,7 +90,7 @@ def replicate(
         if replicator.interrupted:
             warn(f"Interrupted. The table has the first {len(table):,} replications of {wanted:,}.")
             return table
-        wanted = _runs_wanted(table, targets, level, most)
+        wanted = runs_wanted(table, targets, level, most)
         if wanted == len(table):
             _warn_unless_settled(Job(model, 0), measures)
             return table
@@ -84,9 +108,27 @@ def sweep(
     progress: bool | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """`n` replications of every combination of the settings' values, with common random numbers.
+    """Make `n` replications of every combination of some settings' values, with common random numbers.
 
-    The table has a column for each setting, then "replication", then those that `replicate` would give.
+    Args:
+        model: An event graph or a line.
+        settings: The values to try for each setting, as in {"machines": [1, 2, 3]}.
+        n: How many runs to make of each combination.
+        until: How long each run is.
+        seed: The seed of the random streams. By default it is the model's own.
+        watch: Expressions whose averages over time are measured.
+        workers: How many processes to use. By default a long job uses every core.
+        progress: Whether a long job shows its progress. By default it does if someone is watching.
+        **options: The other measures of `replicate`, its warmup, and its stop rules.
+
+    Returns:
+        A pandas table with a column for each setting, then "replication", then the measures.
+
+    Example:
+        >>> from deskit import load, sweep
+        >>> runs = sweep(load("carwash"), {"machines": [1, 2]}, 3, until=100, watch="Q")
+        >>> len(runs), list(runs.columns)
+        (6, ['machines', 'replication', 'Q'])
     """
     measures = Measures.of(model, until, seed, watch, **options)
     grid = {
@@ -156,51 +198,3 @@ def as_count(n: object, least: int = 1) -> int:
 
 def _plain(value: Any) -> Any:
     return tuple(map(_plain, value)) if frozen.is_sequence(value) else frozen.number(value)
-
-
-class _Target(NamedTuple):
-    size: float
-    is_relative: bool
-
-    def half_width(self, interval: Interval) -> float:
-        return self.size * abs(interval.mean) if self.is_relative else self.size
-
-
-def _targets(precision: Any, columns: list[str]) -> dict[str, _Target]:
-    if precision is None:
-        return {}
-    targets = {}
-    given = precision if isinstance(precision, Mapping) else dict.fromkeys(columns, precision)
-    for column, value in given.items():
-        if column not in columns:
-            raise ModelError(f"precision: no column is named {column}.{suggestion(column, columns)}")
-        is_relative = isinstance(value, str) and value.removesuffix("%").replace(".", "", 1).isdecimal()
-        size = float(value[:-1]) / 100 if is_relative and value.endswith("%") else value
-        if not isinstance(size, Real) or not 0 < float(size) < inf:
-            raise ModelError(
-                'A precision is a half-width such as 0.1, or a share of the mean such as "5%", '
-                f"but it is {frozen.describe(value)}."
-            )
-        targets[column] = _Target(float(size), is_relative)
-    return targets
-
-
-def _runs_wanted(table: pd.DataFrame, targets: Mapping[str, _Target], level: float, most: int) -> int:
-    """It depends on the figures alone, and never on how many workers there are."""
-    wanted = done = len(table)
-    for column, target in targets.items():
-        with located(f"Column {column}"):
-            interval = interval_of(table[column], level)
-        goal = target.half_width(interval)
-        if interval.half_width <= goal:
-            continue
-        needed = done * (interval.half_width / goal) ** 2 if goal else inf
-        if done >= most:
-            advice = (
-                f"It would take about {needed:.2g}." if goal else "A mean of 0 has no relative precision."
-            )
-            warn(f"After {done:,} runs (most=), {column} is {interval}, short of ± {goal:.3g}. {advice}")
-        else:
-            # An early estimate of the variance is rough, so look again before going far.
-            wanted = max(wanted, ceil(min(needed, 2 * done, most)))
-    return wanted

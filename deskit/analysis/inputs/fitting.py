@@ -14,6 +14,7 @@ from scipy import stats
 
 from deskit.analysis.inputs.families import FAMILIES, Family, Values, most_likely
 from deskit.kernel import frozen
+from deskit.kernel.display import view
 from deskit.kernel.errors import ModelError, suggestion
 
 if TYPE_CHECKING:
@@ -77,11 +78,9 @@ class Fit:
 
     def plot(self, *families: str, label: str = "value") -> Figure:
         """A histogram and a Q-Q plot, for these families or else the best three. `label` names the data."""
-        from deskit.views.figures.fits import fit_plot
-
         chosen = [self._named(family) for family in families] or self._ranked[:3]
         laws = {candidate.expression: candidate.law for candidate in chosen}
-        return fit_plot(self._values, self._unit, laws, frozen.text(label, "label"))
+        return view("fit_plot")(self._values, self._unit, laws, frozen.text(label, "label"))
 
     def _named(self, family: str) -> Candidate:
         for candidate in self._ranked:

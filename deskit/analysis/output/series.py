@@ -1,7 +1,6 @@
 """What a steady-state method is asked about: one figure of a model, or observations that the user brings."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,10 +10,11 @@ from numpy.typing import NDArray
 
 from deskit.analysis.experiments.measures import Measures
 from deskit.analysis.output.slices import Slice
+from deskit.analysis.runs.observations import keep_observations, observations_of
 from deskit.kernel import frozen
+from deskit.kernel.driver import Driver
 from deskit.kernel.engine import Engine, start
 from deskit.kernel.errors import ModelError
-from deskit.kernel.pacing import Pacer
 from deskit.kernel.progress import Progress
 from deskit.kernel.statistics import Tally, TimeAverage
 from deskit.kernel.stopping import StopRule, as_time
@@ -23,16 +23,6 @@ from deskit.language.model import BaseModel
 Array = NDArray[np.float64]
 
 MOST_SLICES = 1_000_000
-
-
-@dataclass
-class _KeptTally(Tally):
-    values: list[float] = field(default_factory=list)
-
-    def extend(self, values: Iterable[float]) -> None:
-        # A checkpoint's copy shares the list, so the count says how much of it stands.
-        self.values[self.count :] = new = list(values)
-        super().extend(new)
 
 
 class Subject(NamedTuple):
@@ -46,7 +36,7 @@ class Subject(NamedTuple):
     seed: int | None
 
     def slices(self, count: int, replication: int = 0) -> list[Slice]:
-        """So many, of equal time."""
+        """Return the figure over that many parts of one run, which last equally long."""
         if count > MOST_SLICES:
             raise ModelError(f"That cuts the run into {count:,} pieces, and the most is {MOST_SLICES:,}.")
         engine, slices = self._start(replication), []
@@ -54,28 +44,28 @@ class Subject(NamedTuple):
             for first, end in pairwise(np.linspace(self.warmup, self.until, count + 1).tolist()):
                 if self.is_tally:
                     engine.tallies[self.name] = Tally()
-                    Pacer(engine, StopRule(end), {}).run(progress.report)
+                    Driver(engine, report=progress.report).finish(StopRule(end))
                     slices.append(Slice(engine.tallies[self.name].total, engine.tallies[self.name].count))
                 else:
                     path = TimeAverage(first)
-                    Pacer(engine, StopRule(end), {self.name: path}).run(progress.report)
+                    Driver(engine, {self.name: path}, progress.report).finish(StopRule(end))
                     slices.append(Slice(path.mean * (end - first), end - first))
         self._finite([part.total for part in slices])
         return slices
 
     def observations(self) -> Array:
         engine = self._start(0)
-        engine.tallies[self.name] = kept = _KeptTally()
+        keep_observations(engine, [self.name])
         with Progress(rule := StopRule(self.until)) as progress:
-            Pacer(engine, rule, {}).run(progress.report)
-        return self._finite(kept.values[: engine.tallies[self.name].count])
+            Driver(engine, report=progress.report).finish(rule)
+        return self._finite(observations_of(engine, self.name))
 
     def _start(self, replication: int) -> Engine:
         engine = start(self.model, self.seed, replication)
         engine.warmup = self.warmup
         return engine
 
-    def _finite(self, values: list[float]) -> Array:
+    def _finite(self, values: Sequence[float]) -> Array:
         if not np.isfinite(values).all():
             raise ModelError(f"{self.name} is NaN or infinite for part of the run, so it has no mean.")
         return np.array(values, dtype=float)
@@ -84,7 +74,7 @@ class Subject(NamedTuple):
 def chosen_subject(
     source: Any, until: float | None, seed: int | None, watch: Any, tally: Any, warmup: float = 0.0
 ) -> Subject | None:
-    """None if the source is not a model, and so should be observations."""
+    """Return what is asked about, or None if the source is not a model and so should be observations."""
     if not isinstance(source, BaseModel):
         if isinstance(source, str) or any(option is not None for option in (until, seed, watch, tally)):
             hint = f" Open it first, with load({source!r})." if isinstance(source, str) else ""
@@ -98,7 +88,7 @@ def chosen_subject(
         usual = [f"watch={name!r}" for name in asked.watch[:1]] + [f"tally={n!r}" for n in asked.tally[:1]]
         raise ModelError(f"Choose one figure, such as {' or '.join(usual)}.")
     if until is None:
-        until = getattr(source, "stop", {}).get("until")
+        until = source.stop.get("until")
     if until is None:
         raise ModelError("Say how long to run for, with until=.")
     until, warmup = as_time(until, "until"), as_time(warmup, "warmup")

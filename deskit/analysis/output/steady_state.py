@@ -18,6 +18,7 @@ from deskit.analysis.output.series import Array, as_one_run, as_runs, chosen_sub
 from deskit.analysis.output.settling import unsettled
 from deskit.analysis.output.slices import Slice
 from deskit.kernel import frozen
+from deskit.kernel.display import view
 from deskit.kernel.errors import ModelError, warn
 from deskit.kernel.stopping import as_time
 
@@ -82,9 +83,7 @@ class WarmUp:
 
     def plot(self, window: int = 5) -> Figure:
         """Welch's plot."""
-        from deskit.views.svg.warm_up import welch_figure
-
-        return welch_figure(self.means, self.smoothed(window), self.cutoff, len(self._totals))
+        return view("welch_figure")(self.means, self.smoothed(window), self.cutoff, len(self._totals))
 
     def __repr__(self) -> str:
         whole, kept = (self._totals[:, d:].sum() / self._weights[:, d:].sum() for d in (0, self._dropped))

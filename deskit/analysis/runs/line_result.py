@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Sequence
 from sys import maxsize
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from deskit.analysis.runs.result import Result, text_table
-from deskit.kernel.stopping import StopRule
+from deskit.kernel.display import view
+from deskit.kernel.driver import single_steps
+from deskit.kernel.progress import tracing
 from deskit.lines.engine import LineEngine
 from deskit.lines.model import Line
 from deskit.lines.report import report
@@ -18,30 +19,35 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+WARM_UP = "warm-up"
 _SUMMARY = ["left", "mean time", "mean wait", "utilisation", "time blocked", "lost"]
 
 
 class LineResult(Result):
+    """The result of a line, which also has tables of its components, entities and visits."""
+
     _model: Line
 
-    def __init__(
-        self, model: Line, engine: LineEngine, rule: StopRule, watch: Sequence[str], warmup: float
-    ) -> None:
-        super().__init__(model, engine, rule, watch, warmup)
+    def __init__(self, model: Line, engine: LineEngine, *arguments: Any) -> None:
+        super().__init__(model, engine, *arguments)
         self._report = report(engine)
 
     def components(self) -> pd.DataFrame:
-        """A row for each component: throughput, waits, utilisation, time blocked and losses."""
+        """Return a row for each component: throughput, waits, utilisation, time blocked and losses."""
         import pandas as pd
 
         return pd.DataFrame.from_dict(self._report, orient="index").rename_axis("component")
 
     def entities(self) -> pd.DataFrame:
-        """A row for each entity: when it came and went, how long it waited, and its attributes."""
+        """Return a row for each entity: when it came and went, how long it waited, and its attributes.
+
+        After a run with a warm-up, the column "warm-up" is true for those that left or were lost during it.
+        The run's statistics count the others.
+        """
         import pandas as pd
 
-        rows = []
-        for entity in self._entities():
+        rows, entities = [], self._entities()
+        for entity in entities:
             left = entity.entered if entity.fate == "left" else float("nan")
             ends = ((v.ready, self.clock if v.left is None else v.left) for v in entity.journey())
             waited = sum((end - ready for ready, end in ends if ready is not None), 0.0)
@@ -60,28 +66,35 @@ class LineResult(Result):
             *self._model.attributes,
         ]
         table = pd.DataFrame(rows, columns=columns)
+        if self.warmup:
+            table[WARM_UP] = [bool(entity.fate) and entity.entered < self.warmup for entity in entities]
         return table.iloc[:, 1:].set_index(table.iloc[:, 0])
 
     def visits(self) -> pd.DataFrame:
-        """A row for each stay of an entity in a component: when it entered, was ready to go, and left."""
+        """Return a row for each stay of an entity in a component: when it entered, was ready, and left.
+
+        After a run with a warm-up, the column "warm-up" is true for the stays that ended during it.
+        """
         import pandas as pd
 
         rows = [(entity.number, *visit) for entity in self._entities() for visit in entity.journey()]
-        return pd.DataFrame(rows, columns=["entity", *Visit._fields])
+        table = pd.DataFrame(rows, columns=["entity", *Visit._fields])
+        if self.warmup:
+            table[WARM_UP] = table["left"].astype(float) < self.warmup
+        return table
 
     def gantt(self, first: int = 1, last: int = 60) -> Figure:
-        """A chart of where the entities with those numbers spent their time."""
-        from deskit.views.figures.gantt import gantt_figure
-
+        """Return a chart of where the entities numbered `first` to `last` spent their time."""
         chosen = [entity for entity in self._entities() if first <= entity.number <= last]
-        return gantt_figure(self._model, chosen, self.clock)
+        return view("gantt_figure")(self._model, chosen, self.clock)
 
     def _entities(self) -> list[Entity]:
-        engine = self._restart()
-        assert isinstance(engine, LineEngine)
+        engine = cast(LineEngine, self._restart())
         engine.gone, engine.visits_remembered = deque(), maxsize
-        for _ in range(self.steps):
-            engine.step()
+        for _ in tracing(
+            ((engine.steps, engine.clock) for _ in single_steps(engine, self.steps)), self.steps
+        ):
+            pass
         return engine.entities()
 
     def _tally_lines(self) -> list[str]:

@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import nan
 from typing import TYPE_CHECKING, Any
 
+from deskit.analysis.runs.observations import (
+    as_percent,
+    check_tally,
+    keep_observations,
+    observations_of,
+    percentile_of,
+)
 from deskit.kernel import frozen
-from deskit.kernel.engine import Engine, Model, start
-from deskit.kernel.errors import ModelError, suggestion
-from deskit.kernel.pacing import Pacer
+from deskit.kernel.driver import Driver, single_steps
+from deskit.kernel.engine import Engine, start
+from deskit.kernel.errors import warnings_to
 from deskit.kernel.progress import Progress, tracing
 from deskit.kernel.statistics import TimeAverage
 from deskit.kernel.stopping import StopRule
+from deskit.language.model import BaseModel
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +31,8 @@ TRACE_COLUMNS = ("step", "time", "event")
 
 @dataclass(frozen=True)
 class PathSummary:
+    """An expression over a run: its mean over time, its extremes and its last value."""
+
     mean: float
     min: float
     max: float
@@ -30,6 +41,8 @@ class PathSummary:
 
 @dataclass(frozen=True)
 class TallySummary:
+    """The observations of a tally. `std` is the sample standard deviation."""
+
     count: int
     total: float
     mean: float
@@ -38,22 +51,42 @@ class TallySummary:
     max: float
 
 
-class Result:
-    """A finished run. `stopped` is "until", "steps", "vertex", "condition" or "empty".
+_NO_OBSERVATIONS = TallySummary(0, 0.0, nan, nan, nan, nan)
 
-    Whatever was not watched is found by running again, which gives the same events.
+
+class Result:
+    """A finished run, as `run` returns it.
+
+    It stores no history. Whatever was not watched is found by running again, which gives the same events.
+
+    Attributes:
+        steps: How many events were run.
+        clock: The time at the end.
+        stopped: Why it ended: "until", "steps", "vertex", "condition" or "empty".
+        state: The variables at the end, by name.
+        occurrences: How often each event occurred, by name.
+        tallies: A summary of each tally, by name.
     """
 
     def __init__(
-        self, model: Model, engine: Engine, rule: StopRule, watch: Sequence[str], warmup: float
+        self,
+        model: BaseModel,
+        engine: Engine,
+        rule: StopRule,
+        watch: Sequence[str],
+        warmup: float,
+        keep: Sequence[str] = (),
     ) -> None:
+        """Take a new engine to the end of its run, keeping the observations of the tallies in `keep`."""
         self._model, self._rule, self.warmup = model, rule, warmup
         self.seed, self.replication = engine.streams.seed, engine.streams.replication
         self.watch = tuple(dict.fromkeys(watch))
         self._paths = {text: TimeAverage(warmup) for text in self.watch}
         engine.warmup = warmup
+        keep_observations(engine, keep)
         with Progress(rule) as progress:
-            self.stopped = Pacer(engine, rule, self._paths).run(progress.report)
+            self.stopped = Driver(engine, self._paths, progress.report).finish(rule)
+        self._observations = {name: observations_of(engine, name) for name in keep}
         self.steps, self.clock = engine.steps, engine.clock
         self.state: Mapping[str, Any] = engine.state()
         self.occurrences: Mapping[str, int] = frozen.Frozen(engine.occurrences)
@@ -65,41 +98,83 @@ class Result:
         )
 
     def statistics(self, expression: str) -> PathSummary:
-        """The expression's `.mean` over time, and its `.min`, `.max` and `.final` values."""
+        """Return the expression's `.mean` over time, and its `.min`, `.max` and `.final` values."""
         if expression not in self._paths:
-            again = Result(self._model, self._restart(), self._rule, [expression], self.warmup)
-            self._paths.update(again._paths)
+            self._paths.update(self._run_again(watch=[expression])._paths)
         path = self._paths[expression]
         return PathSummary(path.mean, path.min, path.max, path.final)
 
     def time_average(self, expression: str) -> float:
-        """Each value counts for as long as it lasted. NaN if no time passed."""
+        """Return the mean of an expression such as "Q", weighted by time, or NaN if no time passed."""
         return self.statistics(expression).mean
 
     def tally(self, name: str) -> TallySummary:
-        """The `.count`, `.mean`, `.std`, `.min`, `.max` and `.total` of the model's `tally(name, value)`."""
-        if name not in self.tallies:
-            raise ModelError(f"No tally is named {name}.{suggestion(name, self.tallies)}")
-        return self.tallies[name]
+        """Return the `.count`, `.mean`, `.std`, `.min`, `.max` and `.total` of a tally, such as "wait"."""
+        return self.tallies.get(check_tally(self._model, name), _NO_OBSERVATIONS)
+
+    def values(self, tally: str) -> list[float]:
+        """Return a tally's observations after the warm-up, in the order in which they were made.
+
+        The first call for a tally makes the run again, so a run that is never asked stores none.
+
+        Args:
+            tally: The tally's name, such as "wait", "wait[1]" or a line's "queue.wait".
+
+        Example:
+            >>> from deskit import load, run
+            >>> run(load("counter")).values("wait")
+            [0.0, 2.0, 5.0, 0.0, 1.5]
+        """
+        return list(self._observed(tally))
+
+    def percentile(self, tally: str, q: float) -> float:
+        """Return the value that q percent of a tally's observations lie below, or NaN if it has none.
+
+        Between two observations it interpolates, as numpy does by default.
+
+        Args:
+            tally: The tally's name.
+            q: A number from 0 to 100. The median is 50.
+
+        Example:
+            >>> from deskit import load, run
+            >>> run(load("counter")).percentile("wait", 75)
+            2.0
+        """
+        percent = as_percent(q)
+        return percentile_of(self._observed(tally), percent)
+
+    def _observed(self, tally: str) -> Sequence[float]:
+        if check_tally(self._model, tally) not in self._observations:
+            self._observations.update(self._run_again(keep=[tally])._observations)
+        return self._observations[tally]
 
     def rows(self, watch: str | Sequence[str] | None = None) -> Iterator[tuple[Any, ...]]:
-        """The trace, a row at a time: step, time, event, and each watched value after the step."""
+        """Yield the trace, a row at a time: step, time, event, and each watched value after the step."""
         engine = self._restart()
         observers: list[Callable[[], float]] = [engine.observer(text) for text in self.columns(watch)[3:]]
-        for step in range(1, self.steps + 1):
-            event = engine.step()
-            yield step, engine.clock, event, *(value() for value in observers)
+        for event in single_steps(engine, self.steps):
+            yield engine.steps, engine.clock, event, *(value() for value in observers)
 
     def columns(self, watch: str | Sequence[str] | None = None) -> tuple[str, ...]:
+        """Return the headings of the trace."""
         return *TRACE_COLUMNS, *(self.watch if watch is None else frozen.texts(watch, "the expressions"))
 
     def trace(self, watch: str | Sequence[str] | None = None) -> pd.DataFrame:
-        """The trace as a table. With nothing watched, it has every variable that is a single number."""
+        """Return a pandas table with a row for each step, and a column for each expression in `watch`.
+
+        With nothing watched, it has every variable that is a single number.
+        """
         import pandas as pd
 
         if watch is None and not self.watch:
             watch = [name for name, value in self.state.items() if isinstance(value, int | float)]
         return pd.DataFrame(tracing(self.rows(watch), self.steps), columns=self.columns(watch))
+
+    def _run_again(self, watch: Sequence[str] = (), keep: Sequence[str] = ()) -> Result:
+        # Its warnings were given the first time that it ran.
+        with warnings_to(lambda _message: None):
+            return Result(self._model, self._restart(), self._rule, watch, self.warmup, keep)
 
     def _restart(self) -> Engine:
         engine = start(self._model, self.seed, self.replication)

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from deskit.analysis.runs.line_result import LineResult
 from deskit.analysis.runs.result import Result
 from deskit.kernel import frozen
-from deskit.kernel.engine import Model, start
+from deskit.kernel.engine import start
 from deskit.kernel.errors import ModelError
 from deskit.kernel.stopping import StopRule, as_time
-from deskit.lines.engine import LineEngine
-from deskit.lines.model import Line
+from deskit.language.model import BaseModel
+
+_RESULTS: dict[str, type[Result]] = {"line": LineResult}
+"""The kinds of model whose results have more to say than the usual one."""
 
 
 def run(
-    model: Model,
+    model: BaseModel,
     until: float | None = None,
     seed: int | None = None,
     replication: int = 0,
@@ -25,21 +27,53 @@ def run(
     condition: str | None = None,
     warmup: float = 0.0,
 ) -> Result:
-    """Run until the first stop rule is met, or the list is empty.
+    """Run a model until the first of the stop rules is met, or no event is left.
 
-    The rules are a time (`until`), a number of `steps`, an `occurrence` of a `vertex`, and a
-    `condition`. Statistics leave out what happens before `warmup`. `watch` is the model's own by default.
+    Given no rule, an event graph uses its own `stop`.
+
+    Args:
+        model: An event graph or a line.
+        until: Stop after the events at this time.
+        seed: The seed of the random streams. By default it is the model's own.
+        replication: Which of the independent runs for that seed to make, from 0.
+        watch: The expressions whose averages over time are kept. By default they are the model's own.
+        steps: Stop after this many events.
+        vertex: Stop after an event of this name.
+        occurrence: Which occurrence of `vertex` to stop after.
+        condition: Stop after the first event that leaves this expression true.
+        warmup: Leave what happens before this time out of the statistics.
+
+    Returns:
+        A result, which prints a summary. It has `.time_average("Q")`, `.tally("wait")`, `.values("wait")`,
+        `.percentile("wait", 90)`, `.trace()` and the final `.state`.
+
+    Example:
+        >>> from deskit import load, run
+        >>> result = run(load("counter"), until=25)
+        >>> result.time_average("Q"), result.tally("wait").mean
+        (0.34, 1.7)
     """
     rule = StopRule(until, steps, vertex, occurrence, condition)
+    return run_by_rule(model, rule, seed, replication, watch, warmup)
+
+
+def run_by_rule(
+    model: BaseModel,
+    rule: StopRule,
+    seed: int | None,
+    replication: int,
+    watch: str | Sequence[str] | None,
+    warmup: float,
+    keep: Sequence[str] = (),
+) -> Result:
+    """Make a run as `run` does, keeping the observations of the tallies in `keep`."""
+    if rule.occurrence != 1 and rule.vertex is None:
+        raise ModelError("occurrence= counts a vertex, so give vertex= too.")
+    engine = start(model, seed, replication)
     if rule == StopRule():
-        rule = StopRule(**getattr(model, "stop", {}))
+        rule = StopRule(**model.stop)
     warmup = as_time(warmup, "warmup")
     if rule.until is not None and warmup > rule.until:
         raise ModelError(f"The warm-up ends at {warmup:g}, after the run does at {rule.until:g}.")
-    if occurrence != 1 and vertex is None:
-        raise ModelError("occurrence= counts a vertex, so give vertex= too.")
-    engine = start(model, seed, replication)
     watched = model.watch if watch is None else frozen.texts(watch, "the expressions to watch")
-    if isinstance(model, Line) and isinstance(engine, LineEngine):
-        return LineResult(model, engine, rule, watched, warmup)
-    return Result(model, engine, rule, watched, warmup)
+    return _RESULTS.get(model.kind, Result)(model, engine, rule, watched, warmup, keep)

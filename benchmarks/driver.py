@@ -1,0 +1,53 @@
+"""The cost of each way to make a run, as a ratio to `run` or `replicate`: python -m benchmarks.driver"""
+
+from statistics import median
+from time import process_time
+
+from benchmarks.speed import two_stations
+from benchmarks.tables import table
+from deskit import Experiment, Simulation, load, replicate, run
+from deskit.kernel.engine import start
+from deskit.kernel.stopping import StopRule
+from deskit.kernel.timeline import Timeline
+
+ROUNDS, RUNS = 5, 10
+# Each model, with a number of steps and a length of run that take about half a second in all.
+MODELS = {
+    "`mm1`": (load("mm1"), 1_000_000, 40_000),
+    "`jobshop`": (load("jobshop"), 1_000_000, 1300),
+    "the two-station line": (two_stations(), 100_000, 3000),
+}
+
+
+def ratio(work, peer):
+    def seconds(function):
+        began = process_time()
+        function()
+        return process_time() - began
+
+    return f"{median(seconds(work) / seconds(peer) for _ in range(ROUNDS)):.2f} x"
+
+
+def experiment(model, until):
+    panel = Experiment(model, RUNS, until, settings=[])
+    while len(panel.table) < RUNS:
+        panel._act({"action": "work"})
+
+
+def row(name, model, steps, until):
+    clock = run(model, steps=steps, watch=[]).clock
+
+    def plain():
+        run(model, steps=steps, watch=[])
+
+    return [
+        name,
+        ratio(lambda: Simulation(model).goto(steps), plain),
+        ratio(lambda: Timeline(start(model, None, 0)).advance(StopRule(clock)), plain),
+        ratio(lambda: experiment(model, until), lambda: replicate(model, RUNS, until, workers=1)),
+    ]
+
+
+if __name__ == "__main__":
+    headings = ["Model", "`Simulation.goto`", "The stepper's Run to", "`Experiment`"]
+    table(headings, (row(name, *sizes) for name, sizes in MODELS.items()))
