@@ -198,7 +198,7 @@ def test_short_runs_write_no_loop_until_they_add_up():
     assert single_steps_taken(model, steps=100) == (100, 100)
     for _ in range(20):
         run(model, steps=100)
-    assert single_steps_taken(model, steps=100) == (100, 1)
+    assert single_steps_taken(model, steps=100) == (100, 2), "the first step and the last"
 
 
 def test_the_loop_can_be_shown():
