@@ -10,11 +10,11 @@ from deskit.kernel.engine import start
 from deskit.kernel.stopping import StopRule
 from deskit.kernel.timeline import Timeline
 
-ROUNDS, RUNS = 5, 10
-# Each model, with a number of steps and a length of run that take about half a second in all.
+ROUNDS, RUNS = 3, 10
+# Each model, with a number of steps and a length of run that take a second or two.
 MODELS = {
-    "`mm1`": (load("mm1"), 1_000_000, 40_000),
-    "`jobshop`": (load("jobshop"), 1_000_000, 1300),
+    "`mm1`": (load("mm1"), 1_000_000, 100_000),
+    "`jobshop`": (load("jobshop"), 1_000_000, 4000),
     "the two-station line": (two_stations(), 100_000, 3000),
 }
 

@@ -14,6 +14,7 @@ from deskit.kernel.stopping import StopRule
 _MOST_CHECKPOINTS = 128
 _MOST_CELLS = 8_000_000
 _FIRST_SPACING = 256
+_PAUSES_WHILE_DOUBLING = 16
 # Someone who goes back once will go back again: keep a spare checkpoint this far behind them.
 _SPARE_DISTANCE = 64
 
@@ -133,7 +134,10 @@ class Timeline:
     def _next_pause(self, rule: StopRule) -> int:
         """Return the next step at which a checkpoint is due."""
         now = self.engine.steps
-        regular = (max(now, self.furthest) // self._spacing + 1) * self._spacing
+        reached = max(now, self.furthest)
+        # A long move would otherwise spend its time on checkpoints that it goes on to thin out.
+        stride = max(self._spacing, 2 ** reached.bit_length() // _PAUSES_WHILE_DOUBLING // 2)
+        regular = (reached // stride + 1) * stride
         spare = (rule.steps or 0) - _SPARE_DISTANCE
         return spare if now < spare < regular else regular
 

@@ -1,7 +1,5 @@
 """A run that can be taken a little at a time, and read at evenly spaced times."""
 
-from copy import copy
-
 from deskit.analysis.experiments.measures import Measures
 from deskit.analysis.output.slices import Slice
 from deskit.kernel.driver import Driver
@@ -53,10 +51,11 @@ class LiveRun:
     def _read(self, time: float) -> None:
         span, known = time - self._engine.warmup, self._engine.tallies
         tallies = [known.get(name) or Tally() for name in self._tallies]
-        # Copies, since a fast run takes up each average from the time of the latest event.
-        paths = [copy(path) for path in self._paths.values()]
-        for path in paths:
-            path.update(time, path.final)
-        areas = (Slice(path.mean * span, span) if span > 0 else Slice(0, 0) for path in paths)
+        # The averages are not moved on to this time, since a fast run takes them up from the latest event.
+        paths, since = self._paths.values(), max(self._engine.clock, self._engine.warmup)
+        areas = (
+            Slice(path.totals()[0] + path.final * (time - since), span) if span > 0 else Slice(0, 0)
+            for path in paths
+        )
         self.values.append((*(path.final for path in paths), *(tally.mean for tally in tallies)))
         self.totals.append([*areas, *(Slice(tally.total, tally.count) for tally in tallies)])
