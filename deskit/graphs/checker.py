@@ -1,6 +1,5 @@
 """Reading an event graph, without running it, for the mistakes that it can be seen to have."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,14 +7,15 @@ from graphlib import CycleError, TopologicalSorter
 from textwrap import fill
 from typing import NamedTuple
 
-from deskit.graphs import effects
 from deskit.graphs.conditions import exclusive
-from deskit.graphs.effects import Effects
 from deskit.graphs.model import EventGraph
 from deskit.graphs.parts import Edge
+from deskit.graphs.reach import effects_from, followed_from
 from deskit.graphs.ties import tying_edges
 from deskit.kernel import frozen
 from deskit.kernel.errors import ModelError
+from deskit.language.effects import Effects, Names, any_of, pending
+from deskit.language.tree import Link, effects_of
 
 _MOST_OF_A_KIND = 10
 
@@ -70,45 +70,35 @@ class _Reader:
         self.instant = [
             edge for edge in self.edges if not edge.cancel and (edge.preempts or edge.is_immediate)
         ]
-        self.alone = {vertex.name: effects.of_vertex(vertex, self.edges) for vertex in model.vertices}
-        self.all = effects.combined(self.alone, self.alone)
-        self.all.include(effects.of_expressions([*model.watch, *model.invariants, *model.start]))
+        self.program, self.links = model.program, model.program.links
+        self.all = any_of(node.effects for node in (*self.program.events.values(), *model.observations()))
 
     def unreachable(self) -> Iterator[Finding]:
         first = self.model.vertices[0].name
-        reached = set(effects.followed_from(first, (edge for edge in self.edges if not edge.cancel)))
-        for name in self.alone:
+        reached = set(followed_from(first, (edge for edge in self.edges if not edge.cancel)))
+        for name in self.program.events:
             if name not in reached:
                 yield Finding(
                     "unreachable", f"{name} can never occur: no chain of edges leads to it from {first}."
                 )
 
     def unused(self, names: Iterable[str], message: str) -> Iterator[Finding]:
-        used = self.all.reads | self.all.changes | effects.of_expressions(self._declarations()).reads
+        used = self.all.reads | self.all.changes | self.program.scope.read_before_the_run
         for name in names:
             if name not in used:
                 yield Finding("unused", message.format(name))
 
-    def _declarations(self) -> list[str]:
-        return [value for value in self.model.state.values() if isinstance(value, str)]
-
     def cycles(self) -> Iterator[tuple[bool, Finding]]:
         """Each with whether nothing on it can bring it to an end."""
         seen: set[str] = set()
-        for name in self.alone:
+        for name in self.program.events:
             onward = {edge.target for edge in self.instant if edge.source == name}
-            if name in seen or not any(
-                name in effects.followed_from(target, self.instant) for target in onward
-            ):
+            if name in seen or not any(name in followed_from(target, self.instant) for target in onward):
                 continue
-            group = [
-                v
-                for v in effects.followed_from(name, self.instant)
-                if name in effects.followed_from(v, self.instant)
-            ]
+            group = [v for v in followed_from(name, self.instant) if name in followed_from(v, self.instant)]
             seen.update(group)
             inside = [edge for edge in self.instant if edge.source in group and edge.target in group]
-            changed = effects.combined(effects.followed_from(name, self.instant), self.alone).changes
+            changed = effects_from(self.program, name, self.instant).changes
             stuck = [edge for edge in inside if not self._may_turn_false(edge, changed)]
             if path := _cycle(stuck):
                 cure = "Give one of its edges a delay, or a condition that the cycle makes false."
@@ -125,9 +115,16 @@ class _Reader:
                     Finding("cycle", f"{_cycle(inside)} takes no time. It relies on {ends} becoming false."),
                 )
 
-    def _may_turn_false(self, edge: Edge, changed: set[str]) -> bool:
-        reads_a_temporary = re.search(r"(?<!\w)_", edge.when)
-        return bool(reads_a_temporary or effects.of_expressions([edge.when]).reads & changed)
+    def _may_turn_false(self, edge: Edge, changed: Names) -> bool:
+        test = self._link(edge).condition
+        return bool(
+            test and (test.effects.reads & changed or any(s.role == "temporary" for s in test.symbols()))
+        )
+
+    def _link(self, edge: Edge) -> Link:
+        return next(
+            link for link in self.program.events[edge.source].links if self.edges[link.number] is edge
+        )
 
     def overwriting_calls(self) -> Iterator[Finding]:
         for at, call in enumerate(self.edges):
@@ -136,10 +133,10 @@ class _Reader:
             )
             changed = self._changed_by_call(call) if later else set()
             for edge in later:
-                lost = sorted(effects.of_expressions([*edge.args, edge.delay, edge.priority]).reads & changed)
+                lost = sorted((link := self._link(edge)).action.effects.reads & changed)
                 lost = [name for name in lost if name in self.model.state]
-                if lost and not exclusive(call.when, edge.when):
-                    use = "passes on" if lost[0] in effects.of_expressions(edge.args).reads else "uses"
+                if lost and not exclusive(self.links[at].condition, link.condition):
+                    use = "passes on" if lost[0] in effects_of(link.action.arguments).reads else "uses"
                     yield Finding(
                         "overwritten",
                         f"{call.source} runs {call.target} with `*`, which can change {lost[0]}. The "
@@ -149,21 +146,22 @@ class _Reader:
                     )
 
     def _changed_by_call(self, call: Edge) -> set[str]:
-        called, changed = effects.followed_from(call.target, self.calls), set[str]()
+        called, changed = followed_from(call.target, self.calls), set[str]()
         for edge in [call, *(edge for edge in self.calls if edge.source in called)]:
-            vertex = self.model.vertex(edge.target)
-            passed = [p for p, value in zip(vertex.params, edge.args, strict=True) if p != value]
-            changed |= effects.of_changes(vertex.replace(params=passed)).changes
+            event = self.program.events[edge.target]
+            pairs = zip(event.parameters, self._link(edge).action.arguments, strict=True)
+            changed |= effects_of([*(p for p, value in pairs if p.target != value), *event.changes]).changes
         return changed
 
     @cached_property
     def _ties(self) -> list[tuple[Edge, Edge]]:
-        return [(self.edges[a], self.edges[b]) for a, b in sorted(tying_edges(self.model))]
+        return [(self.edges[a], self.edges[b]) for a, b in sorted(tying_edges(self.program))]
 
     def _shared(self, first: str, second: str, along: list[Edge]) -> list[str]:
-        a, b = (effects.combined(effects.followed_from(name, along), self.alone) for name in (first, second))
-        a.include(Effects(reads={effects.pending(first)} & self.all.writes))
-        b.include(Effects(reads={effects.pending(second)} & self.all.writes))
+        a, b = (
+            any_of([effects_from(self.program, name, along), Effects(self.all.writes & {pending(name)})])
+            for name in (first, second)
+        )
         shared = a.clashes(b) | (a.overwrites(b) & self.all.reads)
         # Scheduling an event matters only to one that can cancel it.
         return sorted(

@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import ast
 import re
+from collections import defaultdict
 from functools import partial
 from math import inf
 from textwrap import indent
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from deskit.graphs import effects
 from deskit.graphs.conditions import exclusive
-from deskit.graphs.effects import Effects
 from deskit.graphs.parts import Edge, Vertex
+from deskit.graphs.reach import effects_from
 from deskit.kernel.errors import ModelError, located
 from deskit.kernel.future import DEFAULT_PRIORITY
+from deskit.kernel.variates import VARIATES
+from deskit.language import effects
+from deskit.language.calls import name_of
+from deskit.language.effects import Effects, any_of
 from deskit.language.model import Expression
 from deskit.language.parsing import parse_expression, parse_statements
+from deskit.language.tree import Event, effects_of
 
 if TYPE_CHECKING:
     from deskit.graphs.model import EventGraph
@@ -74,19 +79,28 @@ class _Merge:
         self.host, self.guest = model.vertex(self.edge.source), model.vertex(self.edge.target)
         self.own = {at: edge for at, edge in enumerate(model.edges) if edge.source == self.host.name}
         self.inherited = [edge for edge in model.edges if edge.source == self.guest.name]
-        self.taken = set(model.program.temporaries[self.host.name])
+        host, guest = model.program.events[self.host.name], model.program.events[self.guest.name]
+        self.taken, self.guest_temporaries = set(_temporaries(host)), _temporaries(guest)
+        self._effects: dict[Expression, Effects] = defaultdict(Effects)
+        """Those of each text on the host's edges. A temporary that is made here has none."""
+        for link in host.links:
+            edge = model.edges[link.number]
+            texts = [edge.when, *edge.args, edge.delay, edge.priority]
+            nodes = [link.condition, *link.action.children]
+            self._effects.update((text, effects_of([node])) for text, node in zip(texts, nodes, strict=False))
         self.lines = [self.host.changes] if self.host.changes else []
         pairs = list(zip(self.guest.params, map(str, self.edge.args), strict=True))
         is_plain = all(parameter.isidentifier() for parameter, _ in pairs) and len(dict(pairs)) == len(pairs)
         self.passed = [(p, arg) for p, arg in pairs if not (is_plain and p == arg)]
-        self.disturbed = effects.of_changes(self.guest.replace(params=[p for p, _ in self.passed])).changes
-        self.disturbed |= effects.of_expressions([*self.edge.args, *(e.when for e in self.inherited)]).writes
+        assigned = [node for node, pair in zip(guest.parameters, pairs, strict=True) if pair in self.passed]
+        tests = [*model.program.links[position].action.arguments, *(link.condition for link in guest.links)]
+        self.disturbed = effects_of([*assigned, *guest.changes, *tests]).changes
 
     def result(self) -> EventGraph:
         self._refuse_to_overtake_a_call()
         own = self._saved_edges()
         edge = own[self.position]
-        types = self.model.program.temporaries[self.guest.name]
+        types = self.guest_temporaries
         renamed = {old: self._fresh(old) for old in types}
         body = [
             f"{parameter} = {value}" for (parameter, _), value in zip(self.passed, edge.args, strict=True)
@@ -101,7 +115,10 @@ class _Merge:
         place = self.position if self.edge.preempts else max(own)
         edges = []
         for at, other in enumerate(self.model.edges):
-            edges += [own.get(at, other)] * (at != self.position) + inherited * (at == place)
+            if at != self.position:
+                edges.append(own.get(at, other))
+            if at == place:
+                edges += inherited
         return self.model.replace(
             vertices=[host if v is self.host else v for v in self.model.vertices], edges=edges
         )
@@ -111,23 +128,17 @@ class _Merge:
         return at <= self.position or not self.edge.preempts
 
     def _refuse_to_overtake_a_call(self) -> None:
-        model = self.model
-        by_vertex = {vertex.name: effects.of_vertex(vertex, model.edges) for vertex in model.vertices}
-        moved = Effects()
-        moved.include(by_vertex[self.guest.name])
-        moved.reads |= effects.of_expressions(self.edge.args).reads
-        for edge in self.own.values():
-            # What is saved in a temporary is worked out ahead of the call too.
-            if (
-                used := effects.of_expressions([*edge.args, edge.delay, edge.priority])
-            ).reads & self.disturbed:
-                moved.reads |= used.reads
+        program, link = self.model.program, self.model.program.links[self.position]
+        # What is saved in a temporary is worked out ahead of the call too.
+        used = [effects_of(program.links[at].action.children).reads for at in self.own]
+        saved = [Effects(reads) for reads in used if reads & self.disturbed]
+        moved = any_of([program.events[self.guest.name].effects, Effects(link.action.effects.reads), *saved])
+        calls = [edge for edge in self.model.edges if edge.preempts]
         for at, edge in self.own.items():
             if edge.preempts and at != self.position and self._precedes(at):
-                calls = [other for other in model.edges if other.preempts]
-                called = effects.combined(effects.followed_from(edge.target, calls), by_vertex)
+                called = effects_from(program, edge.target, calls)
                 shared = sorted(called.clashes(moved) | called.overwrites(moved))
-                if shared and not exclusive(edge.when, self.edge.when):
+                if shared and not exclusive(program.links[at].condition, link.condition):
                     raise ModelError(
                         f"{self.host.name} first runs {edge.target} with `*`, and the order matters to "
                         f"{shared[0]}. Condense {edge.target} first."
@@ -137,7 +148,7 @@ class _Merge:
         # The merged edge's arguments are those that really need assigning.
         own = {**self.own, self.position: self.edge.replace(args=[value for _, value in self.passed])}
         early = {at: [*e.args, e.delay, e.priority] if self._precedes(at) else [] for at, e in own.items()}
-        used = [effects.of_expressions([part]) for at, e in own.items() for part in (e.when, *early[at])]
+        used = [self._effects[part] for at, e in own.items() for part in (e.when, *early[at])]
         if any(part.writes and part.reads & self.disturbed for part in used) or self._draws(self.edge.when):
             # Once one draw is moved forward they all are, to keep their order.
             self.disturbed = self.disturbed.union(*(part.writes for part in used))
@@ -161,8 +172,7 @@ class _Merge:
     def _kept(self, part: Expression, edge: Edge) -> Expression:
         if not self._is_disturbed(part):
             return part
-        streams = {name.removeprefix("the stream ") for name in effects.of_expressions([part]).writes}
-        if streams & self.model.streams_that_end():
+        if self._effects[part].writes & set(map(effects.stream, self.model.streams_that_end())):
             raise ModelError(
                 f"a delay on {edge.label} draws from a script that ends, so it cannot be saved first."
             )
@@ -171,10 +181,10 @@ class _Merge:
         return self._save("_saved", f"({part}) if ({edge.when}) else 0" if edge.when else str(part))
 
     def _is_disturbed(self, part: Expression) -> bool:
-        return bool(effects.of_expressions([part]).reads & self.disturbed)
+        return bool(self._effects[part].reads & self.disturbed)
 
     def _draws(self, part: Expression) -> bool:
-        return bool(effects.of_expressions([part]).writes)
+        return bool(self._effects[part].writes)
 
     def _save(self, wanted: str, expression: str) -> str:
         name = self._fresh(wanted)
@@ -207,13 +217,23 @@ class _Merge:
         )
 
 
+def _temporaries(event: Event) -> dict[str, Any]:
+    """Return the type of each temporary that the user wrote."""
+    symbols = (symbol for statement in event.changes for symbol in statement.symbols())
+    return {s.name: s.type for s in symbols if s.role == "temporary" and not s.name.startswith("__")}
+
+
 def _renamed(text: str, names: dict[str, str], statements: bool = False) -> str:
     trees: list[ast.AST] = [*parse_statements(text)] if statements else [parse_expression(text)]
     for node in (node for tree in trees for node in ast.walk(tree)):
-        if isinstance(node, ast.Call) and (stream := effects.unnamed_stream(node)):
+        if (
+            isinstance(node, ast.Call)
+            and name_of(node) in VARIATES
+            and all(k.arg != "stream" for k in node.keywords)
+        ):
             # The call's text is its stream's name, which renaming a temporary must not change.
             if any(isinstance(n, ast.Name) and names.get(n.id, n.id) != n.id for n in ast.walk(node)):
-                node.keywords.append(ast.keyword("stream", ast.Constant(stream)))
+                node.keywords.append(ast.keyword("stream", ast.Constant(ast.unparse(node))))
         elif isinstance(node, ast.Name):
             node.id = names.get(node.id, node.id)
     return "\n".join(map(ast.unparse, trees))

@@ -1,49 +1,48 @@
 """Running an event graph's translation on the kernel."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from traceback import walk_tb
 from typing import Any, Self
 
-from deskit.graphs.loop import large_heap
-from deskit.graphs.loop.cache import Loops
-from deskit.graphs.loop.writer import Purpose
 from deskit.graphs.scratch import usages
 from deskit.graphs.story import GraphJournal
-from deskit.graphs.translation import Program, Version
 from deskit.kernel import limits
-from deskit.kernel.engine import MODEL_FAILURES, Engine, Observer, RunBounds, Usage
+from deskit.kernel.engine import MODEL_FAILURES, RunBounds, Usage
 from deskit.kernel.errors import EventError, ModelError, SimulationError, shortened
 from deskit.kernel.perturbation import UNDISTURBED
 from deskit.kernel.streams import Streams
 from deskit.language import runtime
 from deskit.language.lists import RecordList
-from deskit.language.workspace import Workspace
+from deskit.language.loop import large_heap
+from deskit.language.loop.cache import Loops
+from deskit.language.loop.writer import Purpose
+from deskit.language.program import Module, Program
+from deskit.language.workspace import WorkspaceEngine
 
 
-class GraphEngine(Engine):
-    """The `sim` of translated code."""
+class GraphEngine(WorkspaceEngine):
+    """The `sim` of the printed code."""
 
-    def __init__(
-        self, program: Program, loops: Loops, ties: str, streams: Streams, invariants: Sequence[str]
-    ) -> None:
-        super().__init__((vertex.name for vertex in program.vertices), program.scope.tallies, ties, streams)
+    def __init__(self, program: Program, loops: Loops, streams: Streams) -> None:
+        super().__init__(program.scope, program.events, program.ties, streams)
         self._program, self._loops = program, loops
-        self._workspace = Workspace(program.scope, self)
         self._plain = self._load(program.plain)
         self._recording: dict[str, Callable[..., None]] = {}
         self._calling: list[str] = []
         self._calls = 0
         self._steps_counted = self._trouble_until = 0
-        self.invariants = {text: self.observer(text) for text in invariants}
+        self.invariants = {text: self.observer(text) for text in program.invariants}
         try:
-            args = tuple(self._workspace.function(python)() for python in program.start)
+            args = tuple(self.workspace.function(argument)() for argument in program.start.arguments)
         except MODEL_FAILURES as error:
             raise ModelError(f"The first vertex's arguments, in start=: {runtime.in_words(error)}.") from None
-        self.schedule(program.vertices[0].name, args)
+        self.schedule(program.start.event, args)
 
-    def _load(self, version: Version) -> dict[str, Callable[..., None]]:
-        exec(version.code, self._workspace.names)
-        return {vertex: self._workspace.names[function] for vertex, function in version.functions.items()}
+    def _load(self, module: Module) -> dict[str, Callable[..., None]]:
+        exec(module.code, self.workspace.names)
+        return {
+            name: self.workspace.names[module.printer.function_name(name)] for name in self._program.events
+        }
 
     def execute(self, event: str, args: tuple[float, ...]) -> None:
         if self._calls:
@@ -52,8 +51,8 @@ class GraphEngine(Engine):
             self._plain[event](*args)
             return
         self._recording = self._recording or self._load(self._program.recording)
-        self._workspace.names["note"] = self.journal
-        with self._workspace.reporting_to(self.journal.changed):
+        self.workspace.names["note"] = self.journal
+        with self.workspace.reporting_to(self.journal.changed):
             self._recording[event](*args)
 
     def run_fast(self, bounds: RunBounds) -> None:
@@ -73,7 +72,7 @@ class GraphEngine(Engine):
         before, paths = self.checkpoint(), list(bounds.paths.values())
 
         def advance(last: int, until: float) -> None:
-            loop.function(self, self._workspace.names, last, until, bounds.occurrence, paths)
+            loop.function(self, self.workspace.names, last, until, bounds.occurrence, paths)
 
         is_plain = not loop.cancels and (bounds.vertex, bounds.condition) == (None, None)
         try:
@@ -86,7 +85,7 @@ class GraphEngine(Engine):
             self._trouble_until = last
 
     def _list_lengths(self) -> list[int]:
-        return [len(c) for c in self._workspace.containers if isinstance(c, RecordList)]
+        return [len(c) for c in self.workspace.containers if isinstance(c, RecordList)]
 
     def entries_held(self) -> int:
         return super().entries_held() + sum(self._list_lengths())
@@ -120,31 +119,25 @@ class GraphEngine(Engine):
         )
 
     def describe_failure(self, error: BaseException) -> SimulationError:
-        version = self._program.recording if self.journal else self._program.plain
+        module = self._program.recording if self.journal else self._program.plain
         frames = walk_tb(error.__traceback__)
-        lines = [line for frame, line in frames if frame.f_code.co_filename == version.code.co_filename]
-        place, source = version.origins[lines[-1] - 1] if lines else ("The event graph", "")
-        context = f", in `{shortened(source)}`{self._workspace.scalars_in(source)}" if source else ""
-        return runtime.failure(error, place, context)
+        lines = [line for frame, line in frames if frame.f_code.co_filename == module.code.co_filename]
+        return self.failure_in(
+            error, *module.printer.origins[lines[-1] - 1] if lines else ("The event graph", None)
+        )
 
     def open_journal(self) -> GraphJournal:
-        return GraphJournal(self._workspace)
+        return GraphJournal(self.workspace)
 
     def variables(self) -> Mapping[str, Any]:
-        return self._workspace.variables()
+        return self.workspace.variables()
 
     def usages(self) -> Mapping[str, Usage]:
-        found = usages(self._program.vertices, self._program.edges)
+        found = usages(self._program)
         return {name: found[name] for name in self.variables() if name in found}
 
     def save_variables(self) -> tuple[Any, int]:
-        return self._workspace.save()
+        return self.workspace.save()
 
     def restore_variables(self, saved: Any) -> None:
-        self._workspace.restore(saved)
-
-    def observer(self, expression: str) -> Observer:
-        return self._workspace.observer(expression)
-
-    def evidence(self, expression: str) -> str:
-        return self._workspace.evidence(expression)
+        self.workspace.restore(saved)

@@ -6,21 +6,23 @@ from typing import Any, Self
 from deskit.graphs import english
 from deskit.graphs.condensing import condensed
 from deskit.graphs.engine import GraphEngine
-from deskit.graphs.loop.cache import Loops
-from deskit.graphs.loop.writer import Purpose
+from deskit.graphs.lowering import Lowering
 from deskit.graphs.parts import PREEMPT, Edge, Vertex, expressions
-from deskit.graphs.translation import Program
 from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, located, suggestion, unknown_name
+from deskit.kernel.errors import ModelError, Problems, located, suggestion, unknown_name
 from deskit.kernel.future import TIE_RULES
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.sources import Generator
 from deskit.kernel.stopping import StopRule
+from deskit.language.built_ins import Use
 from deskit.language.declarations import constant, declare
-from deskit.language.expressions import Translator, Use
+from deskit.language.expressions import Checker
 from deskit.language.listing import Listing
+from deskit.language.loop.cache import Loops
+from deskit.language.loop.writer import Purpose
 from deskit.language.model import BaseModel, Expression, constants, expression
 from deskit.language.positions import GivenPositions, Positions
+from deskit.language.program import Program
 from deskit.language.scope import Scope
 
 
@@ -68,16 +70,20 @@ class EventGraph(BaseModel):
         if ties not in TIE_RULES:
             raise ModelError(f"There is no tie rule called {ties}.{suggestion(ties, TIE_RULES)}")
         self.ties = ties
-        self._scope = scope = declare(self.settings, self.data, self.state)
-        self._program = Program(
-            scope, self.vertices, self.edges, self.start, self.streams_that_end(), self._scripted_streams()
-        )
-        self._loops = Loops(self._program, ties, self.invariants)
-        self.positions = Positions.of(positions, [vertex.name for vertex in self.vertices])
-        self._check_against(scope)
-        self.stop = _stop_rule(stop)
-        with located("The stop rule"):
-            self._check_stop_rule(scope)
+        self._scope, problems = declare(self.settings, self.data, self.state), Problems()
+        lowering = Lowering(self._scope, problems, self.streams_that_end())
+        events, first = lowering.lower(self.vertices, self.edges, self.start)
+        self.positions = Positions.of(positions, list(events))
+        self._check_shared_parts(problems)
+        with problems.at("The stop rule", "stop"):
+            given = frozen.mapping(stop, "it").items()
+            self.stop = frozen.Frozen(
+                (key, expression(value, key)) for key, value in given if value is not None
+            )
+            self._check_stop_rule(self._scope)
+        problems.raise_first()
+        self._program = Program(self._scope, events, first, ties, self._invariants, self._scripted_streams())
+        self._loops = Loops(self._program)
 
     def _check_stop_rule(self, scope: Scope) -> None:
         rule = frozen.build(StopRule, self.stop)
@@ -86,18 +92,12 @@ class EventGraph(BaseModel):
         elif "occurrence" in self.stop:
             raise ModelError("occurrence counts a vertex, so give vertex too.")
         if rule.condition is not None:
-            Translator(scope, Use.OBSERVATION).text(frozen.text(rule.condition, "the condition"))
+            Checker(scope, Use.OBSERVATION).text(frozen.text(rule.condition, "the condition"))
 
     def new_engine(
         self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED
     ) -> GraphEngine:
-        return GraphEngine(
-            self._program,
-            self._loops,
-            self.ties,
-            self._open_streams(seed, replication, perturbation),
-            self.invariants,
-        )
+        return GraphEngine(self._program, self._loops, self._open_streams(seed, replication, perturbation))
 
     @property
     def program(self) -> Program:
@@ -118,7 +118,7 @@ class EventGraph(BaseModel):
         """
         if loop and (folded := self._loops.get(Purpose(tuple(dict.fromkeys(self.watch))))):
             return Listing(folded.source)
-        return Listing(self._program.plain.source)
+        return Listing("\n".join(self._program.plain.printer.lines).rstrip())
 
     def with_settings(self, settings: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
         """As for any model. A parameter of the first vertex stands for the setting that feeds it."""
@@ -231,12 +231,6 @@ class EventGraph(BaseModel):
                 f"Pick one with which=, from 0 to {len(found) - 1}."
             )
         return found[which or 0]
-
-
-def _stop_rule(stop: object) -> frozen.Frozen[Any]:
-    with located("The stop rule"):
-        given = frozen.mapping(stop, "it").items()
-        return frozen.Frozen((key, expression(value, key)) for key, value in given if value is not None)
 
 
 def _spelling(parameter: str) -> str:

@@ -79,15 +79,14 @@ class GraphJournal(Journal, Readings):
         self._running.pop()
         self._following.pop()
 
-    def did(self, *assigned: tuple[str, float]) -> None:
-        for name, value in assigned:
-            # A temporary has no earlier value.
-            change = Change(name, self._values.get(name, value), value)
-            if name in self._values:
-                self._values[name] = value
-                self.changed(change)
-            else:
-                self._running[-1].effects.append(change)
+    def did(self, name: str, value: float) -> None:
+        # A temporary has no earlier value.
+        change = Change(name, self._values.get(name, value), value)
+        if name in self._values:
+            self._values[name] = value
+            self.changed(change)
+        else:
+            self._running[-1].effects.append(change)
 
     def passed(self) -> None:
         """The parameters have been assigned. The arguments tell that part of the story already."""

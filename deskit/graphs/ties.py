@@ -1,44 +1,44 @@
 """Which of an event graph's edges can have events pending for one and the same time."""
 
-import ast
 from collections import deque
 from collections.abc import Iterator
 from itertools import combinations
 
-from deskit.graphs import effects
 from deskit.graphs.conditions import exclusive
-from deskit.graphs.model import EventGraph
-from deskit.graphs.parts import Edge
-from deskit.kernel.sources import Script
-from deskit.kernel.variates import VARIATES
-from deskit.language.parsing import parse_expression, parse_statements
+from deskit.language.program import Program
+from deskit.language.python import constant_value
+from deskit.language.scope import Symbol
+from deskit.language.tree import Draw, Element, Invoke, Link, Node, Operation, Schedule, Update, Variable
 
-_DISCRETE_VARIATES = ("poisson", "discrete")
-_ROUNDERS = ("int", "round", "ceil", "floor")
 _MOST_OFFSETS = 12
 
 Offsets = set[float | None]
 """The times after some occurrence at which an edge's event can be due. None stands for any time."""
+Outgoing = dict[str, list[tuple[Link, float | None]]]
+"""Each event's links that can lead to a tie, each with its delay if that is fixed."""
 
 
-def tying_edges(model: EventGraph) -> set[tuple[int, int]]:
-    """Pairs of positions in `model.edges`.
+def tying_edges(program: Program) -> set[tuple[int, int]]:
+    """Return pairs of positions in the graph's edges.
 
     Two pending events always descend from two edges of one occurrence. They can tie
     only if no delay on the way down from there is drawn from a continuous distribution.
     """
-    outgoing: dict[str, list[int]] = {vertex.name: [] for vertex in model.vertices}
-    smooth = _smooth_variables(model)
-    for at, edge in enumerate(model.edges):
-        if not edge.cancel and not (isinstance(edge.delay, str) and _is_smooth(edge.delay, smooth)):
-            outgoing[edge.source].append(at)
+    smooth, outgoing = _Smoothness(program), Outgoing()
+    for name, event in program.events.items():
+        outgoing[name] = []
+        for link in event.links:
+            if isinstance(link.action, Invoke):
+                outgoing[name].append((link, 0))
+            elif isinstance(link.action, Schedule) and not smooth.holds_for(link.action.delay):
+                outgoing[name].append((link, constant_value(link.action.delay)))
     pairs: set[tuple[int, int]] = set()
-    for siblings in outgoing.values():
-        below = {at: _descendants(model, at, outgoing) for at in siblings} if len(siblings) > 1 else {}
-        for left, right in combinations(siblings, 2):
-            if not exclusive(model.edges[left].when, model.edges[right].when):
-                pairs.update(_meeting(below[left], below[right]))
-    return {pair for pair in pairs if not any(model.edges[at].preempts for at in pair)}
+    for siblings in (links for links in outgoing.values() if len(links) > 1):
+        below = [(link.condition, _descendants(link, delay, outgoing)) for link, delay in siblings]
+        for (first, left), (second, right) in combinations(below, 2):
+            if not exclusive(first, second):
+                pairs.update(_meeting(left, right))
+    return {pair for pair in pairs if all(isinstance(program.links[at].action, Schedule) for at in pair)}
 
 
 def _meeting(left: dict[int, Offsets], right: dict[int, Offsets]) -> Iterator[tuple[int, int]]:
@@ -48,61 +48,36 @@ def _meeting(left: dict[int, Offsets], right: dict[int, Offsets]) -> Iterator[tu
                 yield min(a, b), max(a, b)
 
 
-def _descendants(model: EventGraph, top: int, outgoing: dict[str, list[int]]) -> dict[int, Offsets]:
+def _descendants(top: Link, top_delay: float | None, outgoing: Outgoing) -> dict[int, Offsets]:
     found: dict[int, Offsets] = {}
-    unexplored: deque[tuple[int, float | None]] = deque([(top, 0.0)])
+    unexplored: deque[tuple[Link, float | None, float | None]] = deque([(top, top_delay, 0.0)])
     while unexplored:
-        at, start = unexplored.popleft()
-        offsets, delay = found.setdefault(at, set()), _fixed_delay(model, model.edges[at])
+        link, delay, start = unexplored.popleft()
+        offsets = found.setdefault(link.number, set())
         offset = None if start is None or delay is None or len(offsets) >= _MOST_OFFSETS else start + delay
         if offset not in offsets:
             offsets.add(offset)
-            unexplored += [(following, offset) for following in outgoing[model.edges[at].target]]
+            unexplored += [(*following, offset) for following in outgoing[link.action.event]]
     return found
 
 
-def _fixed_delay(model: EventGraph, edge: Edge) -> float | None:
-    delay = 0 if edge.preempts or edge.is_immediate else model.settings.get(str(edge.delay), edge.delay)
-    return None if isinstance(delay, str) else float(delay)
+class _Smoothness:
+    """Finds the values that are continuously distributed, and so equal to no other."""
 
+    def __init__(self, program: Program) -> None:
+        self._scripted, self._variables = program.scripted, set[Symbol]()
+        given = [node for node in program.assignments() if not isinstance(node, Update)]
+        while more := {node.target.symbol for node in given if self.holds_for(node.value)} - self._variables:
+            self._variables |= more
 
-def _is_smooth(text: str, smooth: set[str]) -> bool:
-    """Whether the value is continuously distributed, and so equal to no other."""
-    return text != "*" and _varies_smoothly(parse_expression(text), smooth)
-
-
-def _varies_smoothly(node: ast.AST, smooth: set[str]) -> bool:
-    match node:
-        case ast.Name(name):
-            return name in smooth
-        case ast.Subscript(value):
-            return _varies_smoothly(value, smooth)
-        case ast.Compare() | ast.BinOp(_, ast.FloorDiv(), _):
-            return False
-        case ast.IfExp(_, body, orelse):
-            return _varies_smoothly(body, smooth) and _varies_smoothly(orelse, smooth)
-        case ast.Call(ast.Name(name)) if name in (*_ROUNDERS, *_DISCRETE_VARIATES):
-            return False
-        case ast.Call(ast.Name(name)) if name in VARIATES:
-            stream = effects.stream_of(node)
-            return f"scripted {stream}" not in smooth
-    return any(_varies_smoothly(child, smooth) for child in ast.iter_child_nodes(node))
-
-
-def _smooth_variables(model: EventGraph) -> set[str]:
-    """Variables that are given continuous draws, and a mark for each stream that is scripted instead."""
-    smooth = {f"scripted {name}" for name, source in model.streams.items() if isinstance(source, Script)}
-    statements = (
-        node for v in model.vertices for top in parse_statements(v.changes) for node in ast.walk(top)
-    )
-    given = [(node.targets[0], node.value) for node in statements if isinstance(node, ast.Assign)]
-    for edge in model.edges:
-        passed = zip(model.vertex(edge.target).params, edge.args, strict=False)
-        given += [(parse_expression(parameter), parse_expression(str(value))) for parameter, value in passed]
-    size = -1
-    while size < len(smooth):
-        size = len(smooth)
-        smooth |= {
-            ast.unparse(target).split("[")[0] for target, value in given if _varies_smoothly(value, smooth)
-        }
-    return smooth
+    def holds_for(self, node: Node) -> bool:
+        match node:
+            case Variable() | Element():
+                return node.symbol in self._variables
+            case Draw(variate, _, stream):
+                return node.type is float and variate != "discrete" and stream not in self._scripted
+            case Operation("if", [yes, _, no]):
+                return self.holds_for(yes) and self.holds_for(no)
+            case Operation(name, operands) if node.type not in (int, bool) and name not in ("//", "round"):
+                return any(map(self.holds_for, operands))
+        return False

@@ -7,9 +7,11 @@ from contextvars import ContextVar
 from difflib import get_close_matches
 from typing import Any, Literal, Self
 
+from deskit.kernel import limits
+
 Kind = Literal[
-    "other", "syntax", "type", "unknown name", "arithmetic", "subscript", "no such entry", "delay",
-    "variate", "stream ran out", "data ran out", "limit", "stuck clock", "invariant", "deadlock",
+    "other", "syntax", "type", "unknown name", "unassigned", "arithmetic", "subscript", "no such entry",
+    "delay", "variate", "stream ran out", "data ran out", "limit", "stuck clock", "invariant", "deadlock",
 ]  # fmt: skip
 
 
@@ -24,7 +26,14 @@ class DeskitError(Exception):
         time: The clock when a run failed, or None.
         step: The step that failed or that left the bad state, counting from 1, or None.
         event: The event of that step, where it is known.
+        path: For a refused model, the way to the fault in its arguments, such as `("edges", 3, "delay")`.
+        span: The first line and column and the last line and column in that text, as `ast` counts them.
+        problems: Everything that was found wrong with the model, of which this error is the first.
     """
+
+    path: tuple[str | int, ...] = ()
+    span: tuple[int, int, int, int] | None = None
+    problems: tuple["ModelError", ...] = ()
 
     def __init__(
         self,
@@ -129,6 +138,31 @@ def located(place: str) -> Iterator[None]:
         yield
     except ModelError as error:
         raise error.reworded(f"{place}: {error}", place=error.place or place) from None
+
+
+class Problems(list[ModelError]):
+    """Collects what is wrong with a model, so that one mistake does not hide the next."""
+
+    @contextmanager
+    def at(self, place: str, *path: str | int) -> Iterator[None]:
+        """Keep any ModelError raised inside, with its place and its path, and carry on after the block."""
+        try:
+            yield
+        except (ModelError, RecursionError) as caught:
+            error = caught if isinstance(caught, ModelError) else too_deep()
+            self.append(error.reworded(f"{place}: {error}" if place else str(error), place=place, path=path))
+
+    def raise_first(self) -> None:
+        if self:
+            raise self[0].reworded(str(self[0]), problems=tuple(self))
+
+
+def too_deep() -> ModelError:
+    return ModelError(
+        f"the text is nested too deeply; the limit is {limits.EXPRESSION_DEPTH} levels "
+        "(limits.EXPRESSION_DEPTH). Work out a part of it first, in a temporary such as _part.",
+        kind="limit",
+    )
 
 
 def shortened(text: str, length: int = 80) -> str:

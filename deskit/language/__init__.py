@@ -1,5 +1,4 @@
-"""The small subset of Python that models are written in: checking it, and translating it.
+"""The small subset of Python that models are written in. Start reading at `tree.py`.
 
-A model's text is never run as written. It is parsed, every node is checked
-against what the language allows, and new Python is written from the result.
+A model's text is never run as written. It is checked into a typed tree, from which all code is printed.
 """

@@ -1,4 +1,4 @@
-"""The functions of the expression language: maths, variates, data, lists and tallies."""
+"""Checking a call of one of the functions in `built_ins.py`."""
 
 from __future__ import annotations
 
@@ -8,26 +8,43 @@ from typing import TYPE_CHECKING
 
 from deskit.kernel.errors import ModelError, suggestion, unknown_name
 from deskit.kernel.variates import VARIATES
+from deskit.language.built_ins import FUNCTIONS, Argument, Use
+from deskit.language.conversions import alike, plain, stored, widened
 from deskit.language.parsing import parse_expression, quoted
-from deskit.language.scope import Symbol
-from deskit.language.types import ArrayType, Code, ListType, Number, alike, in_words
+from deskit.language.tree import Constant, Draw, Expression, Node, Observe, Operation, TallyFigure, Variable
+from deskit.language.types import ArrayType, ListType, in_words
 
 if TYPE_CHECKING:
-    from deskit.language.expressions import Translator
+    from deskit.language.expressions import Checker
 
-_TO_REAL = ("cos", "exp", "float", "log", "sin", "sqrt", "tan")
-_TO_INTEGER = ("ceil", "floor", "int")
-STATEMENTS = ("put", "tally")
 _TRANSFERS = {"stow": ("fifo", "lifo", "increasing", "decreasing"), "fetch": ("first", "last", "key")}
 
 
-def translate(t: Translator, node: ast.Call) -> Code:
+def check(checker: Checker, node: ast.Call) -> Expression:
     name = name_of(node)
-    if name in STATEMENTS:
+    if name in ("put", "tally"):
         raise ModelError(f"{name}(...) gives no value. Write it on its own, as a state change.")
-    if name not in _FUNCTIONS:
-        raise unknown_name(f"there is no function named {name}.", name, [*_FUNCTIONS, *STATEMENTS])
-    return _FUNCTIONS[name](t, node)
+    if name not in FUNCTIONS:
+        raise unknown_name(f"there is no function named {name}.", name, FUNCTIONS)
+    if checker.use < FUNCTIONS[name].use:
+        where = "a vertex's state changes" if FUNCTIONS[name].use is Use.CHANGE else "an event or an edge"
+        raise ModelError(f"{quoted(node)} would change the run, so it can only be used in {where}.")
+    return _RULES.get(name, _by_the_table)(checker, node)
+
+
+def check_action(checker: Checker, node: ast.Call) -> Node:
+    """Check a call that stands on its own: put, take or tally."""
+    if name_of(node) == "tally":
+        name, value = bind(node, ["name", "value"]).values()
+        checker.scope.tallies[tally := string(name, "a tally")] = None
+        return Observe(tally, plain(checker.number(value)))
+    if name_of(node) != "put":
+        return search(checker, node)
+    records = _list(checker, node.args[0] if node.args else node)
+    owner, kind = records.symbol.name, records.type
+    given, fields = bind(node, [f"<{owner}>", *kind.fields]), zip(kind.fields, kind.types, strict=True)
+    values = (stored(checker.number(given[field]), wanted, f"{field} in {owner}") for field, wanted in fields)
+    return Operation("put", (records, *values), None)
 
 
 def name_of(node: ast.Call) -> str:
@@ -66,103 +83,81 @@ def string(node: ast.expr, what: str) -> str:
     raise ModelError(f"{what} must be a name in quotes, but it is {quoted(node)}.")
 
 
-def _maths(t: Translator, node: ast.Call) -> Code:
-    name, x = name_of(node), t.number(bind(node, ["x"])["x"]).plain()
-    kind = float if name in _TO_REAL else x.type if name == "abs" else int
-    return Code(f"{name}({x.text})", kind, bounded=False)
+def _by_the_table(checker: Checker, node: ast.Call) -> Expression:
+    name = name_of(node)
+    built_in, is_variate = FUNCTIONS[name], name in VARIATES
+    given = bind(node, list(built_in.parameters), optional="stream" if is_variate else None)
+    stream, index = _stream(checker, node, given.get("stream")) if is_variate else ("", ())
+    operands = tuple(
+        [_argument(checker, node, given[key], key, kind) for key, kind in built_in.parameters.items()]
+    )
+    sizes = [operand.type.size for operand in operands if isinstance(operand.type, ArrayType)]
+    if len(set(sizes)) > 1:
+        raise ModelError(f"{quoted(node)} has {sizes[0]} values but {sizes[1]} probabilities.")
+    result = built_in.result or (operands[0].type.element if sizes else operands[0].type)
+    return Draw(name, operands, stream, index, result) if is_variate else Operation(name, operands, result)
 
 
-def _round(t: Translator, node: ast.Call) -> Code:
-    if len(node.args) + len(node.keywords) == 1:
-        return _maths(t, node)
-    x, digits = bind(node, ["x", "digits"]).values()
-    return Code(f"round({t.number(x).widened(float).text}, {t.integer(digits, 'digits')})", float)
-
-
-def _numbers(t: Translator, node: ast.expr) -> tuple[str, Number, int]:
-    """Python for an array's name or for [1, 2, 3], with the elements' type and count."""
+def _argument(checker: Checker, call: ast.Call, node: ast.expr, name: str, kind: Argument) -> Expression:
+    if kind == "number":
+        return plain(checker.number(node))
+    if kind == "integer":
+        return checker.integer(node, name)
+    symbol = checker.symbol(node.id) if isinstance(node, ast.Name) else None
+    if kind == "data":
+        if symbol is None or symbol.role != "data" or not isinstance(symbol.type, ArrayType):
+            usage = f"{name_of(call)}(...) takes a name from the model's data"
+            raise ModelError(f"{usage}, without quotes, not {quoted(node)}.")
+        return _row(checker, node) if name_of(call) == "disk" else Variable(symbol)
     if isinstance(node, ast.List | ast.Tuple) and node.elts:
-        codes = alike([t.number(element).plain() for element in node.elts])
-        return f"[{', '.join(code.text for code in codes)}]", codes[0].type, len(codes)
-    if isinstance(node, ast.Name) and isinstance(kind := t.symbol(node.id).type, ArrayType):
-        return f"{t.symbol(node.id).python}.cells", kind.element, kind.size
+        elements = alike(*(plain(checker.number(element)) for element in node.elts))
+        return Operation("array", elements, ArrayType(elements[0].type, (len(elements),)))
+    if symbol and isinstance(symbol.type, ArrayType):
+        return Operation("cells", (Variable(symbol),), symbol.type)
     raise ModelError(f"{quoted(node)} must be an array's name, or numbers in brackets such as [1, 2, 3].")
 
 
-def _summary(t: Translator, node: ast.Call) -> Code:
-    name = name_of(node)
-    if name != "sum" and len(node.args) > 1 and not node.keywords:
-        codes = alike([t.number(argument).plain() for argument in node.args])
-        text = f"{name}({', '.join(code.text for code in codes)})"
-        return Code(text, codes[0].type, bounded=all(code.bounded for code in codes))
-    text, kind, _ = _numbers(t, bind(node, ["array"])["array"])
-    return t.noted(ast.unparse(node), Code(f"{name}({text})", kind, bounded=False))
-
-
-def _variate(t: Translator, node: ast.Call) -> Code:
-    t.need_effects(node)
-    name = name_of(node)
-    arguments = bind(node, VARIATES[name], optional="stream")
-    stream = _stream(t, node, arguments.pop("stream", None))
-    kind: Number = int if name == "poisson" else float
-    if name in ("discrete", "empirical"):
-        arrays = [_numbers(t, argument) for argument in arguments.values()]
-        if arrays[0][2] != arrays[-1][2]:
-            raise ModelError(f"{quoted(node)} has {arrays[0][2]} values but {arrays[1][2]} probabilities.")
-        texts = [text for text, _, _ in arrays]
-        kind = arrays[0][1] if name == "discrete" else float
-    else:
-        texts = [t.integer(v, "k") if key == "k" else t.number(v).text for key, v in arguments.items()]
-    draw = Code(f"streams[{stream}].{name}({', '.join(texts)})", kind, bounded=False)
-    return t.noted(without_streams(ast.unparse(node)), draw) if t.noting else draw
-
-
-def _stream(t: Translator, call: ast.Call, given: ast.expr | None) -> str:
+def _stream(checker: Checker, call: ast.Call, given: ast.expr | None) -> tuple[str, tuple[Expression, ...]]:
     head, *index = given.elts if isinstance(given, ast.Tuple) and given.elts else [given]
-    name = (t.default_stream or ast.unparse(call)) if head is None else string(head, "a stream")
-    t.drawn.append(name)
-    t.scope.streams[name] = None
-    t.scope.draws.add((name, f"{name_of(call)}({', '.join(map(ast.unparse, call.args))})"))
-    return ", ".join([repr(name), *(t.integer(part, "a stream's index") for part in index if part)])
+    name = (checker.default_stream or ast.unparse(call)) if head is None else string(head, "a stream")
+    checker.scope.streams[name] = None
+    checker.scope.draws.add((name, f"{name_of(call)}({', '.join(map(ast.unparse, call.args))})"))
+    return name, tuple(checker.integer(part, "a stream's index") for part in index if part)
 
 
-def _read(t: Translator, node: ast.Call) -> Code:
-    t.need_effects(node)
-    source = bind(node, ["data"])["data"]
-    symbol = t.symbol(source.id) if isinstance(source, ast.Name) else None
-    if symbol is None or symbol.role != "data" or not isinstance(symbol.type, ArrayType):
-        raise ModelError(
-            f"read(...) takes a name from the model's data, without quotes, not {quoted(source)}."
-        )
-    return t.noted(ast.unparse(node), Code(f"{symbol.python}.read()", symbol.type.element))
+def _round(checker: Checker, node: ast.Call) -> Expression:
+    if len(node.args) + len(node.keywords) == 1:
+        return _by_the_table(checker, node)
+    x, digits = bind(node, ["x", "digits"]).values()
+    return Operation("round", (widened(checker.number(x), float), checker.integer(digits, "digits")), float)
 
 
-def _disk(t: Translator, node: ast.Call) -> Code:
-    t.need_effects(node)
-    source, n = bind(node, ["data", "n"]).values()
-    symbol, kind = _row(t, source, "data")
-    return t.noted(ast.unparse(node), Code(f"{symbol.python}.disk({t.integer(n, 'n')})", kind.element))
+def _extreme(checker: Checker, node: ast.Call) -> Expression:
+    if len(node.args) < 2 or node.keywords:
+        return _by_the_table(checker, node)
+    operands = alike(*(plain(checker.number(argument)) for argument in node.args))
+    return Operation(name_of(node), operands, operands[0].type)
 
 
-def _row(t: Translator, node: ast.expr, role: str | None = None) -> tuple[Symbol, ArrayType]:
-    symbol = t.symbol(node.id) if isinstance(node, ast.Name) else None
+def _row(checker: Checker, node: ast.expr) -> Variable:
+    symbol = checker.symbol(node.id) if isinstance(node, ast.Name) else None
     if symbol is None or not isinstance(symbol.type, ArrayType) or len(symbol.type.shape) > 1:
         raise ModelError(f"{quoted(node)} must be the name of an array with one subscript.")
-    if role not in (None, symbol.role):
-        raise ModelError(f"{symbol.name} must be in the model's {'data' if role == 'data' else 'state'}.")
-    return symbol, symbol.type
+    return Variable(symbol)
 
 
-def _transfer(t: Translator, node: ast.Call) -> Code:
-    """stow and fetch, which move a whole array into and out of a numbered group of a list's entries."""
-    t.need_effects(node)
+def _transfer(checker: Checker, node: ast.Call) -> Expression:
+    """Check stow or fetch, which move a whole array into or out of a numbered group of a list's entries."""
     name = name_of(node)
     given = bind(node, ["list", "group", "array", "how"], optional="ranks" if name == "stow" else None)
-    (symbol, kind), (array, cells) = list_in(t, given["list"]), _row(t, given["array"], "variable")
+    records, array = _list(checker, given["list"]), _row(checker, given["array"])
+    if array.symbol.role != "variable":
+        raise ModelError(f"{array.symbol.name} must be in the model's state.")
+    kind, cells = records.type, array.type
     if kind.order != "ranked" or kind.types != (int, *[cells.element] * min(cells.size, len(kind.types))):
         raise ModelError(
-            f"{symbol.name} must be a ranked list with an integer field for the group, "
-            f"and then a field of the same type for each element of {array.name}."
+            f"{records.symbol.name} must be a ranked list with an integer field for the group, "
+            f"and then a field of the same type for each element of {array.symbol.name}."
         )
     how = string(given["how"], "how")
     if how not in _TRANSFERS[name]:
@@ -171,77 +166,72 @@ def _transfer(t: Translator, node: ast.Call) -> Code:
         raise ModelError(
             f"in {quoted(node)}, 'increasing' and 'decreasing' need ranks=, and no others take it."
         )
-    ranks = f", {_row(t, given['ranks'])[0].python}" if "ranks" in given else ""
-    text = f"{symbol.python}.{name}({t.integer(given['group'], 'a group')}, {array.python}, {how!r}{ranks})"
-    return t.noted(ast.unparse(node), Code(text, int))
+    ranks = [_row(checker, given["ranks"])] if "ranks" in given else []
+    return Operation(
+        name, (records, checker.integer(given["group"], "a group"), array, Constant(how), *ranks), int
+    )
 
 
-def _len(t: Translator, node: ast.Call) -> Code:
+def _len(checker: Checker, node: ast.Call) -> Expression:
     source = bind(node, ["list"])["list"]
-    if isinstance(source, ast.Name) and isinstance(kind := t.symbol(source.id).type, ArrayType):
-        return Code(str(kind.shape[0]), int)
-    return t.noted(ast.unparse(node), Code(f"len({list_in(t, source)[0].python})", int))
+    if isinstance(source, ast.Name) and isinstance((symbol := checker.symbol(source.id)).type, ArrayType):
+        return Operation("size", (Variable(symbol), Constant(symbol.type.shape[0])), int)
+    return Operation("len", (_list(checker, source),), int)
 
 
-def list_in(t: Translator, node: ast.expr) -> tuple[Symbol, ListType]:
+def _list(checker: Checker, node: ast.expr) -> Variable:
     if not isinstance(node, ast.Name):
         raise ModelError(f"expected the name of a list, but got {quoted(node)}.")
-    symbol = t.symbol(node.id)
+    symbol = checker.symbol(node.id)
     if not isinstance(symbol.type, ListType):
         raise ModelError(f"{symbol.name} is {in_words(symbol.type)}, not a list.")
-    return symbol, symbol.type
+    return Variable(symbol)
 
 
-def search(t: Translator, node: ast.Call) -> tuple[str, ListType]:
-    """Python for take, peek or count, which all pick entries with `field=value`."""
+def search(checker: Checker, node: ast.Call) -> Operation:
+    """Check take, peek or count, which pick entries with `field=value`. The first two give a whole entry."""
     name = name_of(node)
-    if name == "take":
-        t.need_effects(node, on_lists=True)
     if len(node.args) != 1:
         raise ModelError(
             f"{quoted(node)} is not understood: write {name}(list) or {name}(list, field=value)."
         )
-    symbol, kind = list_in(t, node.args[0])
-    where = []
+    records, where = _list(checker, node.args[0]), []
+    fields = records.type.fields
     for keyword in node.keywords:
-        if keyword.arg not in kind.fields:
-            raise unknown_name(f"{symbol.name} has no field {keyword.arg}.", keyword.arg, kind.fields)
-        where.append(f"({kind.fields.index(keyword.arg)}, {t.number(keyword.value).text})")
-    return f"{symbol.python}.{name}({', '.join(where)})", kind
+        if keyword.arg not in fields:
+            raise unknown_name(f"{records.symbol.name} has no field {keyword.arg}.", keyword.arg, fields)
+        where.append(
+            Operation("where", (Constant(fields.index(keyword.arg)), checker.number(keyword.value)), None)
+        )
+    return Operation(name, (records, *where), FUNCTIONS[name].result or records.type)
 
 
-def _entry(t: Translator, node: ast.Call) -> Code:
-    text, kind = search(t, node)
+def _only_field(checker: Checker, node: ast.Call) -> Expression:
+    entry = search(checker, node)
+    kind = entry.operands[0].type
     if len(kind.fields) > 1:
         example = ", ".join(f"_{field}" for field in kind.fields)
         raise ModelError(f"an entry has {len(kind.fields)} fields. Write `{example} = {ast.unparse(node)}`.")
-    return t.noted(ast.unparse(node), Code(f"{text}[0]", kind.types[0]))
+    return Operation("field", (entry, Constant(0)), kind.types[0])
 
 
-def _count(t: Translator, node: ast.Call) -> Code:
-    if node.args and isinstance(node.args[0], ast.Constant):
-        return _tally_figure(t, node)
-    return t.noted(ast.unparse(node), Code(search(t, node)[0], int))
+def _count(checker: Checker, node: ast.Call) -> Expression:
+    return (_tally_figure if node.args and isinstance(node.args[0], ast.Constant) else search)(checker, node)
 
 
-def _tally_figure(t: Translator, node: ast.Call) -> Code:
+def _tally_figure(checker: Checker, node: ast.Call) -> Expression:
     figure, name = name_of(node), string(bind(node, ["tally"])["tally"], "a tally")
-    if not t.is_observation:
+    if checker.use is not Use.OBSERVATION:
         # Otherwise a warm-up, which leaves observations out, would change what the model does.
         raise ModelError(f"{quoted(node)} can be watched, but the model itself cannot read a tally.")
-    if name not in t.scope.tallies:
-        raise unknown_name(f"no tally is named {name}.", name, t.scope.tallies)
-    return t.noted(
-        ast.unparse(node), Code(f"sim.tallies[{name!r}].{figure}", int if figure == "count" else float)
-    )
+    if name not in checker.scope.tallies:
+        raise unknown_name(f"no tally is named {name}.", name, checker.scope.tallies)
+    return TallyFigure(figure, name, int if figure == "count" else float)
 
 
-_FUNCTIONS: dict[str, Callable[[Translator, ast.Call], Code]] = {
-    **dict.fromkeys((*_TO_REAL, *_TO_INTEGER, "abs"), _maths),
-    **dict.fromkeys(("min", "max", "sum"), _summary),
-    **dict.fromkeys(VARIATES, _variate),
-    **dict.fromkeys(("take", "peek"), _entry),
+_RULES: dict[str, Callable[[Checker, ast.Call], Expression]] = {
+    **dict.fromkeys(("min", "max"), _extreme),
+    **dict.fromkeys(("take", "peek"), _only_field),
     **dict.fromkeys(_TRANSFERS, _transfer),
-    "disk": _disk,
-    **{"round": _round, "read": _read, "len": _len, "count": _count, "mean": _tally_figure},
+    **{"round": _round, "len": _len, "count": _count, "mean": _tally_figure},
 }

@@ -7,9 +7,10 @@ from typing import Any
 
 from deskit.kernel import frozen
 from deskit.kernel.engine import MODEL_FAILURES
-from deskit.kernel.errors import ModelError, located, shortened, unknown_name
+from deskit.kernel.errors import ModelError, Problems, located, shortened, unknown_name
 from deskit.language import runtime
-from deskit.language.expressions import Translator, Use
+from deskit.language.built_ins import Use
+from deskit.language.expressions import Checker
 from deskit.language.parsing import parse_expression, quoted
 from deskit.language.scope import Scope, check_elements, check_name
 from deskit.language.types import ArrayType, ListType, Number, Type, in_words
@@ -106,18 +107,19 @@ def _as_type_of(default: Any, value: Any) -> Any:
 
 
 def declare(settings: Mapping[str, Any], data: Mapping[str, Any], state: Mapping[str, Any]) -> Scope:
-    scope = Scope()
+    scope, problems = Scope(), Problems()
     for name, value in settings.items():
-        with located(f"Setting {name}"):
+        with problems.at(f"Setting {name}", "settings", name):
             scope.declare(name, "setting", *_typed(value))
     for name, value in data.items():
-        with located(f"Data {name}"):
+        with problems.at(f"Data {name}", "data", name):
             scope.declare(name, "data", *_typed(value))
     constants = Workspace(scope)
     for name, value in state.items():
-        with located(f"Variable {name}"):
+        with problems.at(f"Variable {name}", "state", name):
             typed = _declaration(value, constants) if isinstance(value, str) else _typed(value)
             scope.declare(name, "variable", *typed)
+    problems.raise_first()
     return scope
 
 
@@ -140,15 +142,15 @@ def _declaration(text: str, constants: Workspace) -> tuple[Type, Any]:
                 check_name(field)
             return ListType(order, tuple(fields), kinds), None
         case ast.Name(name) if name in constants.scope.symbols:
-            symbol = Translator(constants.scope, Use.CONSTANT).symbol(name)
+            symbol = Checker(constants.scope, Use.CONSTANT).symbol(name)
             return symbol.type, symbol.initial
     return _typed(evaluate(node, constants))
 
 
 def evaluate(node: ast.expr, constants: Workspace) -> Any:
-    code = Translator(constants.scope, Use.CONSTANT).number(node).plain()
+    value = Checker(constants.scope, Use.CONSTANT).number(node)
     try:
-        return frozen.number(constants.function(code.text)())
+        return frozen.number(constants.function(value)())
     except ModelError:
         raise
     except MODEL_FAILURES as error:

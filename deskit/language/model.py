@@ -7,13 +7,15 @@ from typing import Any, ClassVar, Self
 from deskit.kernel import frozen
 from deskit.kernel.display import view
 from deskit.kernel.engine import Engine
-from deskit.kernel.errors import ModelError, located, shortened, unknown_name
+from deskit.kernel.errors import ModelError, Problems, located, shortened, unknown_name
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.sources import Generator, Script, Source, as_generator, as_source
 from deskit.kernel.streams import Streams
 from deskit.kernel.value import Value
+from deskit.language import tree
+from deskit.language.built_ins import Use
 from deskit.language.declarations import constant, updated_settings
-from deskit.language.expressions import Translator, Use
+from deskit.language.expressions import Checker
 from deskit.language.listing import Listing
 from deskit.language.positions import Positions
 from deskit.language.scope import Scope
@@ -76,6 +78,15 @@ class BaseModel(Value):
         self.time_unit = frozen.text(time_unit, "The time unit")
         self.description = frozen.text(description, "The description")
 
+    @classmethod
+    def problems(cls, *arguments: Any, **options: Any) -> list[ModelError]:
+        """Return all that would stop the constructor, given the same arguments. It raises only the first."""
+        try:
+            cls(*arguments, **options)
+        except ModelError as error:
+            return list(error.problems or [error])
+        return []
+
     def with_settings(self, settings: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
         """A copy with new values for some settings. A key can pick one element: `{"machines[1]": 3}`."""
         changes = {**frozen.mapping(settings, "the settings"), **more}
@@ -103,6 +114,10 @@ class BaseModel(Value):
         """The names that the model's expressions can use, with its streams and tallies."""
         return self._scope
 
+    def observations(self) -> list[tree.Expression]:
+        """Return the checked invariants and watched expressions."""
+        return [*self._invariants.values(), *self._watched.values()]
+
     def usual_tallies(self, names: Iterable[str]) -> list[str]:
         """Return those of a run's tallies that are reported when none is asked for."""
         return list(names)
@@ -126,15 +141,25 @@ class BaseModel(Value):
         names = [name for name, source in self.streams.items() if isinstance(source, Script)]
         return {*names, *map(_family, names)}
 
-    def _check_against(self, scope: Scope) -> None:
-        """Check the parts that every model has, once its own have filled the scope."""
-        for what, texts in (("Invariant", self.invariants), ("Watched expression", self.watch)):
-            for text in texts:
-                with located(f"{what} `{shortened(text)}`"):
-                    Translator(scope, Use.OBSERVATION).text(text)
+    def _observations(self, problems: Problems, argument: str, what: str) -> dict[str, tree.Expression]:
+        """Check the invariants or the watched expressions, once the other parts have filled the scope."""
+        checked = {}
+        for position, text in enumerate(getattr(self, argument)):
+            with problems.at(f"{what} `{shortened(text)}`", argument, position):
+                checked[text] = Checker(self._scope, Use.OBSERVATION).text(text)
+        return checked
+
+    def _check_shared_parts(self, problems: Problems) -> None:
+        self._invariants = self._observations(problems, "invariants", "Invariant")
+        self._watched = self._observations(problems, "watch", "Watched expression")
         for name in self.notes:
-            if name not in scope.symbols:
-                raise unknown_name(f"Notes: nothing is named {name}.", name, scope.symbols)
+            with problems.at("Notes", "notes", name):
+                if name not in self._scope.symbols:
+                    raise unknown_name(f"nothing is named {name}.", name, self._scope.symbols)
+        with problems.at("", "streams"):
+            self._check_streams(self._scope)
+
+    def _check_streams(self, scope: Scope) -> None:
         users = {} if self.generator is None else {self.generator: "the model's generator"}
         for name, source in self.streams.items():
             if name not in scope.streams and _family(name) not in scope.streams:

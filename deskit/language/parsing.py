@@ -3,9 +3,10 @@
 import ast
 import re
 import warnings
+from contextlib import AbstractContextManager
 
 from deskit.kernel import limits
-from deskit.kernel.errors import ModelError, shortened
+from deskit.kernel.errors import ModelError, shortened, too_deep
 
 _HINTS = (
     ("&&", "Write `and` for &&."),
@@ -40,6 +41,18 @@ def split_commas(text: str) -> list[str]:
     return [ast.unparse(part) for part in node.elts] if isinstance(node, ast.Tuple) else [text.strip()]
 
 
+class within(AbstractContextManager[None]):
+    """Give any ModelError raised inside the position of this node, unless it has a narrower one."""
+
+    def __init__(self, node: ast.expr | ast.stmt) -> None:
+        self._node = node
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, ModelError) and error.span is None:
+            node = self._node
+            error.span = node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0
+
+
 def quoted(node: ast.AST) -> str:
     return f"`{shortened(ast.unparse(node))}`"
 
@@ -64,13 +77,6 @@ def _parse(text: str, mode: str) -> ast.AST:
         if not level:
             return tree
     raise too_deep()
-
-
-def too_deep() -> ModelError:
-    return ModelError(
-        f"the text is nested too deeply; the limit is {limits.EXPRESSION_DEPTH} levels "
-        "(limits.EXPRESSION_DEPTH). Work out a part of it first, in a temporary such as _part."
-    )
 
 
 def _unreadable(text: str, mode: str, error: Exception) -> ModelError:

@@ -1,7 +1,9 @@
 """The names that a model's expressions can use."""
 
 import keyword
+import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,10 +13,10 @@ from deskit.language import runtime
 from deskit.language.types import ArrayType, Type
 
 # A line's entities have attributes, which can change, and labels, which cannot. Its components have figures.
-Role = Literal["variable", "setting", "data", "attribute", "label", "figure"]
+Role = Literal["variable", "setting", "data", "temporary", "clock", "attribute", "label", "figure"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Symbol:
     name: str
     role: Role
@@ -34,8 +36,8 @@ class Scope:
         self.draws: set[tuple[str, str]] = set()
         """Each random draw: its stream, and its text."""
         self.tallies: dict[str, None] = {}
-        self._taken = {*runtime.NAMES, *runtime.RUN_NAMES, *keyword.kwlist}
-        self._suffixes: dict[str, int] = {}
+        self.read_before_the_run: set[str] = set()
+        self.names = Names()
         self._elements = 0
         self.has_figures = False
 
@@ -43,23 +45,42 @@ class Scope:
         check_name(name)
         if name in self.symbols:
             taken = self.symbols[name].role
-            raise ModelError(f"that name is already taken by a{'n' * (taken == 'attribute')} {taken}.")
+            raise ModelError(
+                f"that name is already taken by {'an' if taken == 'attribute' else 'a'} {taken}."
+            )
         if isinstance(kind, ArrayType):
             self._elements += kind.size
             check_elements(self._elements)
-        self.symbols[name] = Symbol(name, role, kind, self.fresh(name), initial)
+        self.symbols[name] = Symbol(name, role, kind, self.names.fresh(name), initial)
 
     def declare_figures(self, owner: str, figures: tuple[str, ...]) -> str:
         """Add integers named `owner.figure`. Return the Python name that the owner must be bound to."""
-        python, self.has_figures = self.fresh(owner), True
+        python, self.has_figures = self.names.fresh(owner), True
         for figure in figures:
             self.symbols[f"{owner}.{figure}"] = Symbol(
                 f"{owner}.{figure}", "figure", int, f"{python}.{figure}"
             )
         return python
 
+
+class Names:
+    """Hands out the names in printed code, so that no user's name hides one of ours."""
+
+    def __init__(self, reserved: Iterable[str] = ()) -> None:
+        self._taken = {*runtime.NAMES, *runtime.RUN_NAMES, *keyword.kwlist, *reserved}
+        self._suffixes: dict[str, int] = {}
+        self._locals: dict[tuple[str, object], str] = {}
+
+    def local(self, wanted: str, owner: object = None) -> str:
+        """Return the same fresh name each time for one wish and owner. The wish can be any text."""
+        if (wanted, owner) not in self._locals:
+            word = re.sub(r"\W", "_", wanted, flags=re.ASCII)
+            # A name that starts with _ could be taken for a temporary.
+            self._locals[wanted, owner] = self.fresh(word if word[0].isalpha() else f"event_{word}")
+        return self._locals[wanted, owner]
+
     def fresh(self, wanted: str) -> str:
-        """A Python name like `wanted` that nothing else has, so that no user's name hides one of ours."""
+        """Return a name like `wanted` that nothing else has."""
         name = wanted
         while name in self._taken:
             self._suffixes[wanted] = suffix = self._suffixes.get(wanted, 1) + 1

@@ -1,30 +1,25 @@
 """The namespace in which a run's translated code executes."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from types import CodeType
 from typing import Any
 
 from deskit.kernel import frozen
 from deskit.kernel.engine import MODEL_FAILURES, Engine, Observer
-from deskit.kernel.errors import located, shortened
+from deskit.kernel.errors import SimulationError, located, shortened
 from deskit.kernel.records import Change
+from deskit.kernel.streams import Streams
 from deskit.language import runtime
+from deskit.language.built_ins import Use
 from deskit.language.containers import Array, Data
-from deskit.language.expressions import Translator, Use
+from deskit.language.conversions import plain
+from deskit.language.expressions import Checker
 from deskit.language.lists import RankedList, RecordList
-from deskit.language.parsing import parse_expression, too_deep
+from deskit.language.python import Printer
+from deskit.language.recording import NotingPrinter
 from deskit.language.scope import Scope, Symbol
+from deskit.language.tree import Expression, Node
 from deskit.language.types import ArrayType, ListType
-
-
-def compiled(source: str, filename: str, mode: str) -> CodeType:
-    try:
-        return compile(source, filename, mode)
-    except (SyntaxError, RecursionError, MemoryError):
-        # Translation adds brackets and indentation, which can pass Python's own limits on nesting.
-        raise too_deep() from None
 
 
 class Readings:
@@ -49,11 +44,9 @@ def listed(readings: dict[str, float]) -> str:
 class Workspace:
     """Holds a value for each symbol of a scope, and nothing of Python's but `runtime.NAMES`."""
 
-    def __init__(self, scope: Scope, engine: Engine | None = None) -> None:
-        self.scope, self._engine = scope, engine
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
         self.names: dict[str, Any] = {"__builtins__": {}, **runtime.NAMES}
-        if engine:
-            self.names.update(sim=engine, streams=engine.streams)
         stored = [symbol for symbol in scope.symbols.values() if symbol.role != "figure"]
         self.names.update((symbol.python, _initial(symbol)) for symbol in stored)
         changing = [symbol for symbol in stored if symbol.role in ("variable", "data")]
@@ -61,8 +54,8 @@ class Workspace:
         self._scalars = [symbol.python for symbol in changing if symbol.type in (int, float)]
         self.containers = [self.names[s.python] for s in changing if s.type not in (int, float)]
 
-    def function(self, python: str) -> Callable[[], Any]:
-        return eval(compiled(f"lambda: {python}", "<expression>", "eval"), self.names)  # type: ignore[no-any-return]
+    def function(self, node: Expression) -> Callable[[], Any]:
+        return eval(Printer().function_of(plain(node)), self.names)  # type: ignore[no-any-return]
 
     @contextmanager
     def reporting_to(self, listener: Callable[[Change], None]) -> Iterator[None]:
@@ -87,32 +80,51 @@ class Workspace:
         for container, contents in zip(self.containers, saved[1], strict=True):
             container.restore(contents)
 
+    def values_in(self, node: Node) -> str:
+        """Return the present values of the single numbers that the node names, for an error message."""
+        stored = [s for s in node.symbols() if s.python in self.names and s.name in self.scope.symbols]
+        return listed({s.name: self.names[s.python] for s in stored if s.type in (int, float)})
+
+
+class WorkspaceEngine(Engine):
+    """An engine whose model is written in the language, and so can be observed with expressions."""
+
+    def __init__(self, scope: Scope, events: Iterable[str], ties: str, streams: Streams) -> None:
+        super().__init__(events, scope.tallies, ties, streams)
+        self.workspace = Workspace(scope)
+        self.workspace.names.update(sim=self, streams=streams)
+
     def observer(self, expression: str) -> Observer:
-        frozen.text(expression, "An expression")
-        with located(f"In `{shortened(expression)}`"):
-            evaluate = self.function(Translator(self.scope, Use.OBSERVATION).text(expression).plain().text)
+        node = self._observation(expression)
+        evaluate = self.workspace.function(node)
 
         def observe() -> float:
             try:
                 return evaluate()  # type: ignore[no-any-return]
             except MODEL_FAILURES as error:
-                assert self._engine
-                time, step = self._engine.clock, self._engine.steps
-                failure = runtime.failure(error, f"`{shortened(expression)}`", self.scalars_in(expression))
-                message = f"{failure.place} has no value at time {time:.10g}: {failure.reason}."
-                raise failure.reworded(message, time=time, step=step) from None
+                failure = runtime.failure(error, f"`{shortened(expression)}`", self.workspace.values_in(node))
+                message = f"{failure.place} has no value at time {self.clock:.10g}: {failure.reason}."
+                raise failure.reworded(message, time=self.clock, step=self.steps) from None
 
         return observe
 
     def evidence(self, expression: str) -> str:
-        self.names["note"] = note = Readings()
-        self.function(Translator(self.scope, Use.OBSERVATION).condition(parse_expression(expression), True))()
+        self.workspace.names["note"] = note = Readings()
+        eval(NotingPrinter().function_of(self._observation(expression)), self.workspace.names)()
         return listed(note.readings)
 
-    def scalars_in(self, source: str) -> str:
-        """The present values of the numbers that the text names, for an error message."""
-        symbols = (self.scope.symbols.get(word) for word in re.findall(r"\w+(?![\w(])", source))
-        return listed({s.name: self.names[s.python] for s in symbols if s and s.type in (int, float)})
+    def _observation(self, expression: str) -> Expression:
+        frozen.text(expression, "An expression")
+        with located(f"In `{shortened(expression)}`"):
+            return Checker(self.workspace.scope, Use.OBSERVATION).text(expression)
+
+    def failure_in(
+        self, error: BaseException, place: str, node: Node | None, source: str = ""
+    ) -> SimulationError:
+        """Return the error to show for a failure of the node, quoting `source` or else the node's own."""
+        source = source or (node.source if node else "")
+        context = f", in `{shortened(source)}`{self.workspace.values_in(node)}" if node and source else ""
+        return runtime.failure(error, place, context)
 
 
 def _initial(symbol: Symbol) -> Any:

@@ -7,7 +7,7 @@ from math import inf, isclose
 from typing import Any
 
 from deskit.kernel import limits
-from deskit.kernel.engine import MODEL_FAILURES, NO_DEADLOCK, Engine, Observer
+from deskit.kernel.engine import MODEL_FAILURES, NO_DEADLOCK, Observer
 from deskit.kernel.errors import EventError, SimulationError, shortened
 from deskit.kernel.future import DEFAULT_PRIORITY
 from deskit.kernel.records import Change, Journal
@@ -15,7 +15,7 @@ from deskit.kernel.statistics import Tally
 from deskit.kernel.streams import RanOut, Streams
 from deskit.language import runtime
 from deskit.language.scope import Scope
-from deskit.language.workspace import Workspace
+from deskit.language.workspace import WorkspaceEngine
 from deskit.lines.chain import Chain, is_chain
 from deskit.lines.components import Arrivals, Entry
 from deskit.lines.deadlock import deadlock_at
@@ -34,7 +34,7 @@ _ENTITIES_REMEMBERED, _VISITS_REMEMBERED = 40, 60
 _STEPS_BETWEEN_TALLIES = 4096
 
 
-class LineEngine(Engine):
+class LineEngine(WorkspaceEngine):
     def __init__(
         self, scope: Scope, plans: Mapping[str, Plan], streams: Streams, invariants: Sequence[str]
     ) -> None:
@@ -42,14 +42,13 @@ class LineEngine(Engine):
         self._events = {
             f"{name}.{kind}": (self.stations[name], kind) for name in plans for kind in _events(plans[name])
         }
-        super().__init__(self._events, scope.tallies, "fifo", streams)
-        self._workspace = Workspace(scope, self)
-        self._workspace.names.update((station.plan.python, station) for station in self.stations.values())
+        super().__init__(scope, self._events, "fifo", streams)
+        self.workspace.names.update((station.plan.python, station) for station in self.stations.values())
         self._attributes = [symbol for symbol in scope.symbols.values() if symbol.role == "attribute"]
         self._entity_names = [scope.symbols[name].python for name in ("number", "born")]
         self._entity_names += [symbol.python for symbol in self._attributes]
         formulas = (f for plan in plans.values() for f in plan.formulas())
-        self._functions: dict[Formula, Observer] = {f: f.bound_to(self._workspace.names) for f in formulas}
+        self._functions: dict[Formula, Observer] = {f: f.bound_to(self.workspace.names) for f in formulas}
         self._defaults = tuple(symbol.initial for symbol in self._attributes)
         self.invariants = {text: self.observer(text) for text in invariants}
         self._can_deadlock = bool(find_cycle(plans))
@@ -63,7 +62,7 @@ class LineEngine(Engine):
         in_order = list(self.stations.values())
         self._chain = Chain(self, in_order) if is_chain(in_order) else None
         self._touched: dict[Station, None] = {}
-        self._doing: tuple[Station, str] | None = None
+        self._doing: tuple[Station, Formula | None] | None = None
         try:
             for station in self.stations.values():
                 if isinstance(station.plan.component, Arrivals):
@@ -203,7 +202,7 @@ class LineEngine(Engine):
             self._handover.pushes.append((source, None))
 
     def overflow(self, station: Station) -> EventError:
-        self._doing = station, ""
+        self._doing = station, None
         return EventError(
             f"it holds {limits.LIST_ENTRIES:,} entities (limits.LIST_ENTRIES), and more keep coming",
             "limit",
@@ -262,7 +261,7 @@ class LineEngine(Engine):
         if plan.choice:
             position = self._evaluate(station, plan.choice, entity)
         else:
-            self._doing = station, ""
+            self._doing = station, None
             position = self.streams[f"{station.name}.split"].discrete(range(count), plan.shares)
         if not 0 <= position < count:
             raise EventError(
@@ -296,7 +295,7 @@ class LineEngine(Engine):
 
     def _next_arrival(self, source: Station) -> Due:
         plan, now = source.plan, self.clock
-        self._doing = source, ""
+        self._doing = source, None
         stream: Any = self.streams[source.name]
         if plan.timetable:
             return plan.timetable.after(now, source.made, stream)
@@ -312,15 +311,15 @@ class LineEngine(Engine):
         return thinned(rate_at, plan.peak, now, plan.until, stream)
 
     def _evaluate(self, station: Station, formula: Formula, entity: Entity | None = None) -> float:
-        self._doing = station, formula.source
+        self._doing = station, formula
         if entity and formula.needs_entity:
             values = (entity.number, entity.born, *entity.attributes)
-            self._workspace.names.update(zip(self._entity_names, values, strict=True))
+            self.workspace.names.update(zip(self._entity_names, values, strict=True))
         return self._functions[formula]()
 
     def _change(self, station: Station, changes: Formula, entity: Entity) -> None:
         self._evaluate(station, changes, entity)
-        old, new = entity.attributes, tuple([self._workspace.names[a.python] for a in self._attributes])
+        old, new = entity.attributes, tuple([self.workspace.names[a.python] for a in self._attributes])
         entity.attributes = new
         if self.journal:
             told = zip((attribute.name for attribute in self._attributes), old, new, strict=True)
@@ -348,9 +347,13 @@ class LineEngine(Engine):
 
     def describe_failure(self, error: BaseException) -> SimulationError:
         assert self._doing
-        station, source = self._doing
-        context = f", in `{shortened(source)}`{self._workspace.scalars_in(source)}" if source else ""
-        return runtime.failure(error, station.plan.component.title, context)
+        station, formula = self._doing
+        title = station.plan.component.title
+        return (
+            self.failure_in(error, title, formula.tree, formula.source)
+            if formula
+            else runtime.failure(error, title)
+        )
 
     def open_journal(self) -> Journal:
         journal = Journal()
@@ -391,12 +394,6 @@ class LineEngine(Engine):
         # In place, since translated code and the events refer to these very objects.
         for station, contents in zip(self.stations.values(), stations, strict=True):
             station.restore(contents)
-
-    def observer(self, expression: str) -> Observer:
-        return self._workspace.observer(expression)
-
-    def evidence(self, expression: str) -> str:
-        return self._workspace.evidence(expression)
 
 
 def _events(plan: Plan) -> list[str]:

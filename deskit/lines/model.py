@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, located, unknown_name
+from deskit.kernel.errors import ModelError, Problems, located, unknown_name
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.sources import Generator
 from deskit.kernel.stopping import as_time
@@ -64,14 +64,17 @@ class Line(BaseModel):
             c.name: Plan(c, targets[c.name], self._scope.declare_figures(c.name, c.figures))
             for c in self.components
         }
-        for key, plan in self._plans.items():
+        problems = Problems()
+        for position, (key, plan) in enumerate(self._plans.items()):
             figures = ["time"] if isinstance(plan.component, Exit) else ["wait", "time"]
             self._scope.tallies.update((f"{key}.{figure}", None) for figure in figures)
-            with located(plan.component.title):
+            with problems.at(plan.component.title, "components", position):
                 planner.fill(plan)
+        problems.raise_first()
         link_back(self._plans)
         self.positions = Positions.of(positions, self.plans)
-        self._check_against(self._scope)
+        self._check_shared_parts(problems)
+        problems.raise_first()
 
     def new_engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> LineEngine:
         return LineEngine(

@@ -1,21 +1,23 @@
 """Checking each component against the line's settings, and translating its expressions."""
 
-import ast
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from math import fsum, inf
-from types import CodeType
 from typing import Any
 
 from deskit.kernel import frozen
 from deskit.kernel.errors import ModelError, located, suggestion
+from deskit.language import tree
+from deskit.language.built_ins import Use
+from deskit.language.conversions import plain
 from deskit.language.declarations import declare, evaluate
-from deskit.language.expressions import Translator, Use
+from deskit.language.expressions import Checker
 from deskit.language.model import Expression
 from deskit.language.parsing import parse_expression
-from deskit.language.statements import ChangeTranslator
-from deskit.language.workspace import Workspace, compiled
+from deskit.language.python import Printer
+from deskit.language.statements import ChangeChecker
+from deskit.language.workspace import Workspace
 from deskit.lines.components import (
     FIRST_OPEN,
     ROUND_ROBIN,
@@ -30,16 +32,24 @@ from deskit.lines.components import (
 from deskit.lines.timetables import Counted, Listed, Stepped
 
 
-@dataclass(frozen=True, slots=True, eq=False)
 class Formula:
-    source: str
-    code: CodeType
-    is_statements: bool = True
-    needs_entity: bool = True
-    reads_line: bool = True
+    """A component's expression, or its block of changes, checked and compiled."""
+
+    def __init__(self, source: Expression, checked: tree.Expression | tree.Block) -> None:
+        self.source, printer = str(source), Printer()
+        self._is_block = isinstance(checked, tuple)
+        if isinstance(checked, tuple):
+            printer.block(checked)
+            self.tree: tree.Node = tree.Group(checked)
+            self._code = printer.compiled("<line>")
+        else:
+            self.tree, self._code = checked, printer.function_of(checked)
+        roles = {symbol.role for symbol in self.tree.symbols()}
+        self.needs_entity = self._is_block or not roles.isdisjoint(("attribute", "label"))
+        self.reads_line = "figure" in roles
 
     def bound_to(self, names: dict[str, Any]) -> Callable[[], Any]:
-        return partial(exec, self.code, names) if self.is_statements else eval(self.code, names)
+        return partial(exec, self._code, names) if self._is_block else eval(self._code, names)
 
 
 @dataclass
@@ -90,7 +100,6 @@ class Planner:
         for name, value in attributes.items():
             with located(f"Attribute {name}"):
                 self.scope.declare(name, "attribute", type(value), value)
-        self._of_entity = {s.python for s in self.scope.symbols.values() if s.role in ("label", "attribute")}
 
     def fill(self, plan: Plan) -> None:
         """Call this once every component's figures are in the scope."""
@@ -136,12 +145,12 @@ class Planner:
         elif split not in (FIRST_OPEN, ROUND_ROBIN):
             rules = suggestion(split, (FIRST_OPEN, ROUND_ROBIN))
             try:
-                t = self._translator(Translator(self.scope, Use.EDGE))
-                python = t.integer(parse_expression(str(split)), "a position in to=")
+                checker = Checker(self.scope, Use.EDGE, self._name, has_entity=True)
+                position = checker.integer(parse_expression(str(split)), "a position in to=")
             except ModelError as error:
                 hint = rules if rules.startswith(" Did") else ""
                 raise error.reworded(f"in the split, {error}{hint}") from None
-            plan.choice = self._expression(str(split), python)
+            plan.choice = Formula(split, position)
 
     def _arrivals(self, plan: Plan, source: Arrivals) -> None:
         plan.limit, plan.until = self._size(source.limit, "limit"), self._amount(source.until, "until", inf)
@@ -174,32 +183,18 @@ class Planner:
 
     def _varying_rate(self, plan: Plan, rate: str, peak: Expression | None) -> None:
         with located("a rate can use only the settings and the clock"):
-            Translator(self._only_settings, Use.OBSERVATION).text(rate)
-        names = {node.id for node in ast.walk(parse_expression(rate)) if isinstance(node, ast.Name)}
-        if peak is None and "clock" in names:
+            checked = Checker(self._only_settings, Use.OBSERVATION).text(rate)
+        if peak is None and "clock" in checked.effects.reads:
             raise ModelError("a rate that varies needs peak=, the most that it ever reaches.")
         plan.rate = self._formula(rate, has_entity=False)
         plan.peak = self._amount(rate if peak is None else peak, "the peak rate")
 
-    def _translator(self, t: Translator, has_entity: bool = True) -> Translator:
-        t.default_stream, t.has_entity = self._name, has_entity
-        return t
-
     def _formula(self, text: Expression, has_entity: bool = True) -> Formula:
-        python = self._translator(Translator(self.scope, Use.EDGE), has_entity).text(text).plain().text
-        return self._expression(str(text), python)
-
-    def _expression(self, source: str, python: str) -> Formula:
-        needs_entity = any(name in python for name in self._of_entity)
-        reads_line = any(isinstance(n, ast.Attribute) for n in ast.walk(parse_expression(source)))
-        code = compiled(f"lambda: {python}", "<line>", "eval")
-        return Formula(source, code, False, needs_entity, reads_line)
+        return Formula(text, plain(Checker(self.scope, Use.EDGE, self._name, has_entity).text(text)))
 
     def _changes(self, text: str) -> Formula | None:
-        self._translator(t := ChangeTranslator(self.scope, record=False))
-        t.changes(text)
-        python = "\n".join("    " * line.depth + line.python for line in t.lines)
-        return Formula(text, compiled(python, "<line>", "exec")) if python else None
+        block = ChangeChecker(self.scope, self._name, has_entity=True).changes(text)
+        return Formula(text, block) if block else None
 
     def _constant(self, value: Expression) -> Any:
         return evaluate(parse_expression(value), self._constants) if isinstance(value, str) else value

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from deskit import Edge, Script, SimulationError, limits, load, run
 from deskit.graphs.engine import GraphEngine
-from deskit.graphs.loop import cache, large_heap
 from deskit.kernel import driver
 from deskit.kernel.driver import Driver
 from deskit.kernel.engine import Engine, start
 from deskit.kernel.statistics import TimeAverage
 from deskit.kernel.stopping import StopRule
+from deskit.language.loop import cache, large_heap
 from tests import generated
 from tests.helpers import graph, ticker
 

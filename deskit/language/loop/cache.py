@@ -1,26 +1,26 @@
 """A model's loops, each written once its runs have been long enough to repay the writing."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from deskit.graphs.loop.writer import Loop, Purpose, write_loop
-from deskit.graphs.translation import Program
+from deskit.language.loop.writer import Loop, Purpose, write_loop
+from deskit.language.program import Program
 
-# Writing a loop takes about as long as this many single steps, for each line of the translation.
+# Writing a loop takes about as long as this many single steps, for each line of the readable Python.
 STEPS_FOR_A_LINE = 20
 _MOST_KEPT = 32
 
 
 class Loops:
-    def __init__(self, program: Program, ties: str, invariants: Sequence[str]) -> None:
-        self._model = program, ties, invariants
-        self._lines = len(program.plain.origins)
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._lines = len(program.plain.printer.lines)
         self._written: dict[Purpose, Loop | None] = {}
         self._steps: Counter[Purpose] = Counter()
 
     def get(self, purpose: Purpose, counts: Mapping[str, int] | None = None) -> Loop | None:
         if purpose not in self._written:
-            self._written[purpose] = write_loop(*self._model, purpose, counts or {})
+            self._written[purpose] = write_loop(self._program, purpose, counts or {})
         return self._written[purpose]
 
     def if_worthwhile(self, purpose: Purpose, more_steps: int, counts: Mapping[str, int]) -> Loop | None:

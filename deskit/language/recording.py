@@ -1,0 +1,55 @@
+"""Printing Python that also tells `note` what it is doing, which is how a step gets its story."""
+
+from deskit.language import tree
+from deskit.language.calls import without_streams
+from deskit.language.python import Printed, Printer
+from deskit.language.tree import Draw, Element, Expression, Node, Operation, TallyFigure, Variable
+from deskit.language.types import ATOM, ArrayType, ListType
+
+
+class NotingPrinter(Printer):
+    """Prints an expression that tells `note` each value that it reads."""
+
+    def expression(self, node: Expression) -> Printed:
+        match node:
+            case _ if not isinstance(node.type, type):
+                return super().expression(node)
+            case Element(array, subscripts):
+                return f"note.cell({self.text(array)}, {self.listed(subscripts)})", ATOM
+            case Variable(symbol) if symbol.python not in ("inf", "pi"):
+                label = symbol.name
+            case Draw() | TallyFigure():
+                label = without_streams(node.source)
+            case Operation(name, [first, *_]) if name != "size" and isinstance(
+                first.type, ArrayType | ListType
+            ):
+                label = node.source
+            case _:
+                return super().expression(node)
+        return f"note.saw({label!r}, {super().expression(node)[0]})", ATOM
+
+
+class RecordingPrinter(Printer):
+    def function_name(self, event: str) -> str:
+        return self.names.local(f"recorded_{event}", ("recorded", event))
+
+    def body(self, event: tree.Event) -> None:
+        self.emit(f"note.begin({event.name!r}, {self.tupled([p.value for p in event.parameters])})")
+        self.block(event.parameters)
+        self.emit("note.passed()")
+        self.block(event.changes)
+        self.links(event.links)
+        self.emit("note.end()")
+
+    def test(self, node: Expression, link: tree.Link | None = None) -> str:
+        noted = NotingPrinter().text(node)
+        return f"note.test({link.number}, {noted})" if link else f"note.branch({node.source!r}, {noted})"
+
+    def statement(self, node: Node) -> None:
+        if isinstance(node, tree.Link):
+            self.emit(f"note.follow({node.number})")
+        super().statement(node)
+        match node:
+            # Arrays and lists report their own changes, and the checker's temporaries are not the user's.
+            case tree.Assign(Variable(symbol)) if not symbol.name.startswith("__"):
+                self.emit(f"note.did({symbol.name!r}, {symbol.python})")
