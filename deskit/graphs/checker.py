@@ -1,47 +1,29 @@
 """Reading an event graph, without running it, for the mistakes that it can be seen to have."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from textwrap import fill
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from deskit.graphs.conditions import exclusive
-from deskit.graphs.model import EventGraph
 from deskit.graphs.parts import Edge
 from deskit.graphs.reach import effects_from, followed_from
 from deskit.graphs.ties import tying_edges
-from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError
 from deskit.language.effects import Effects, Names, any_of, pending
+from deskit.language.findings import Finding, Findings
+from deskit.language.findings import check as check
 from deskit.language.tree import Link, effects_of
+
+if TYPE_CHECKING:
+    from deskit.graphs.model import EventGraph
 
 _MOST_OF_A_KIND = 10
 
 
-class Finding(NamedTuple):
-    kind: str
-    message: str
-
-
-@dataclass(frozen=True)
-class Findings:
-    """A warning is probably a mistake. A hint is probably not, but is worth a look."""
-
-    warnings: tuple[Finding, ...]
-    hints: tuple[Finding, ...]
-
-    def __repr__(self) -> str:
-        lines = [f"Warning: {finding.message}" for finding in self.warnings] or ["No warnings."]
-        lines += [f"Hint: {finding.message}" for finding in self.hints]
-        return "\n".join(fill(line, 105, subsequent_indent="    ") for line in lines)
-
-
-def check(model: EventGraph, condensing: str | None = None) -> Findings:
+def structural_findings(model: EventGraph, condensing: str | None) -> Findings:
     """With `condensing`, also warn of what could go wrong in condensing that vertex."""
-    if not isinstance(model, EventGraph):
-        raise ModelError(f"check reads an event graph, but got {frozen.describe(model)}.")
     reader = _Reader(model)
     cycles = list(reader.cycles())
     warnings = [

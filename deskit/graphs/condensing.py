@@ -165,7 +165,11 @@ class _Merge:
             if at == self.position and len(edge.args) < 2 and not any(map(self._draws, edge.args)):
                 continue
             if self._precedes(at):
-                *args, delay, priority = (self._kept(part, edge) for part in early[at])
+                # They are saved in the order in which the edge would have worked them out.
+                first = self._kept(edge.delay, edge) if self.model.dialect == "sigma" else None
+                args = [self._kept(part, edge) for part in edge.args]
+                delay = self._kept(edge.delay, edge) if first is None else first
+                priority = self._kept(edge.priority, edge)
                 own[at] = edge.replace(args=args, delay=delay, priority=priority)
         return own
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import eq, ge, gt, le, lt, ne
 
 from deskit.language.conversions import as_written
-from deskit.language.tree import Comparison, Constant, Expression, Operation, effects_of
+from deskit.language.tree import Comparison, Constant, Expression, Node, Operation, effects_of
 
 _TESTS: dict[str, Callable[[float, float], bool]] = {"<": lt, "<=": le, "==": eq, "!=": ne, ">=": ge, ">": gt}
 
@@ -25,7 +25,7 @@ def _contradict(a: Claim, b: Claim) -> bool:
     return a[0] == b[0] and not any(a[1](x, a[2]) and b[1](x, b[2]) for x in tries)
 
 
-def _claims(condition: Expression) -> list[Claim]:
+def _claims(condition: Node) -> list[Claim]:
     match as_written(condition):
         case Operation("and", operands):
             return [claim for operand in operands for claim in _claims(operand)]

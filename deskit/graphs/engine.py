@@ -1,14 +1,15 @@
 """Running an event graph's translation on the kernel."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from math import nan
 from traceback import walk_tb
 from typing import Any, Self
 
 from deskit.graphs.scratch import usages
 from deskit.graphs.story import GraphJournal
 from deskit.kernel import limits
-from deskit.kernel.engine import MODEL_FAILURES, RunBounds, Usage
-from deskit.kernel.errors import EventError, ModelError, SimulationError, shortened
+from deskit.kernel.engine import MODEL_FAILURES, Observer, RunBounds, Usage
+from deskit.kernel.errors import EventError, ModelError, SimulationError, shortened, warn
 from deskit.kernel.perturbation import UNDISTURBED
 from deskit.kernel.streams import Streams
 from deskit.language import runtime
@@ -23,7 +24,8 @@ from deskit.language.workspace import WorkspaceEngine
 class GraphEngine(WorkspaceEngine):
     """The `sim` of the printed code."""
 
-    def __init__(self, program: Program, loops: Loops, streams: Streams) -> None:
+    def __init__(self, program: Program, loops: Loops, streams: Streams, traced: Sequence[str]) -> None:
+        """A `traced` expression is nan, and no error, while one of its subscripts is out of range."""
         super().__init__(program.scope, program.events, program.ties, streams)
         self._program, self._loops = program, loops
         self._plain = self._load(program.plain)
@@ -31,7 +33,8 @@ class GraphEngine(WorkspaceEngine):
         self._calling: list[str] = []
         self._calls = 0
         self._steps_counted = self._trouble_until = 0
-        self.invariants = {text: self.observer(text) for text in program.invariants}
+        self._traced, self._warned = traced, set[str]()
+        self.invariants = {text: WorkspaceEngine.observer(self, text) for text in program.invariants}
         try:
             args = tuple(self.workspace.function(argument)() for argument in program.start.arguments)
         except MODEL_FAILURES as error:
@@ -43,6 +46,22 @@ class GraphEngine(WorkspaceEngine):
         return {
             name: self.workspace.names[module.printer.function_name(name)] for name in self._program.events
         }
+
+    def observer(self, expression: str) -> Observer:
+        observe = super().observer(expression)
+
+        def trace() -> float:
+            try:
+                return observe()
+            except SimulationError as error:
+                if error.kind != "subscript":
+                    raise
+                if expression not in self._warned:
+                    self._warned.add(expression)
+                    warn(f"The traced `{expression}` is shown as nan while a subscript is out of range.")
+                return nan
+
+        return trace if expression in self._traced else observe
 
     def execute(self, event: str, args: tuple[float, ...]) -> None:
         if self._calls:

@@ -18,8 +18,11 @@ from deskit.language.tree import Constant, Event, Link, Schedule
 class Lowering:
     """A part that is refused is added to `problems`, and left out of the tree."""
 
-    def __init__(self, scope: Scope, problems: Problems, streams_that_end: Set[str]) -> None:
+    def __init__(
+        self, scope: Scope, problems: Problems, streams_that_end: Set[str], delay_first: bool
+    ) -> None:
         self._scope, self._problems, self._streams_that_end = scope, problems, streams_that_end
+        self._delay_first = delay_first
         self._parameters: dict[str, tuple[tree.Assign, ...]] = {}
 
     def lower(
@@ -80,7 +83,8 @@ class Lowering:
         elif not edge.preempts:
             delay, priority = (self._timing(checker, number, edge, part) for part in ("delay", "priority"))
             drawn = {node.stream for node in delay.walk() if isinstance(node, tree.Draw)}
-            action = Schedule(edge.target, given, delay, priority, bool(drawn & self._streams_that_end))
+            may_end = bool(drawn & self._streams_that_end)
+            action = Schedule(edge.target, given, delay, priority, may_end, self._delay_first)
             written += [edge.delay, edge.priority]
         action.syntax = ", ".join(part for part in written if isinstance(part, str))
         return action

@@ -1,9 +1,10 @@
 """An event graph, and the edits that make a new one from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from deskit.graphs import english
+from deskit.graphs.checker import structural_findings
 from deskit.graphs.condensing import condensed
 from deskit.graphs.engine import GraphEngine
 from deskit.graphs.lowering import Lowering
@@ -17,6 +18,7 @@ from deskit.kernel.stopping import StopRule
 from deskit.language.built_ins import Use
 from deskit.language.declarations import constant, declare
 from deskit.language.expressions import Checker
+from deskit.language.findings import Findings
 from deskit.language.listing import Listing
 from deskit.language.loop.cache import Loops
 from deskit.language.loop.writer import Purpose
@@ -24,6 +26,10 @@ from deskit.language.model import BaseModel, Expression, constants, expression
 from deskit.language.positions import GivenPositions, Positions
 from deskit.language.program import Program
 from deskit.language.scope import Scope
+from deskit.language.slips import Part
+from deskit.language.tree import Group, Schedule
+
+_DIALECTS = ("deskit", "sigma")
 
 
 class EventGraph(BaseModel):
@@ -56,6 +62,7 @@ class EventGraph(BaseModel):
         time_unit: str = "",
         description: str = "",
         positions: GivenPositions = None,
+        dialect: str = "deskit",
     ) -> None:
         super().__init__(
             name, settings, seed, streams, generator, invariants, watch, notes, time_unit, description
@@ -69,9 +76,11 @@ class EventGraph(BaseModel):
         self.data = constants(data, "Data")
         if ties not in TIE_RULES:
             raise ModelError(f"There is no tie rule called {ties}.{suggestion(ties, TIE_RULES)}")
-        self.ties = ties
+        if dialect not in _DIALECTS:
+            raise ModelError(f"There is no dialect called {dialect}.{suggestion(dialect, _DIALECTS)}")
+        self.ties, self.dialect = ties, dialect
         self._scope, problems = declare(self.settings, self.data, self.state), Problems()
-        lowering = Lowering(self._scope, problems, self.streams_that_end())
+        lowering = Lowering(self._scope, problems, self.streams_that_end(), delay_first=dialect == "sigma")
         events, first = lowering.lower(self.vertices, self.edges, self.start)
         self.positions = Positions.of(positions, list(events))
         self._check_shared_parts(problems)
@@ -84,6 +93,23 @@ class EventGraph(BaseModel):
         problems.raise_first()
         self._program = Program(self._scope, events, first, ties, self._invariants, self._scripted_streams())
         self._loops = Loops(self._program)
+        self._warn_of_slips()
+
+    def _written_parts(self) -> Iterator[Part]:
+        for vertex, event in zip(self.vertices, self._program.events.values(), strict=True):
+            yield Part(event.place, "changes", vertex.changes, Group(event.changes))
+        for number, link in self._program.links.items():
+            edge = self.edges[number]
+            if link.condition:
+                yield Part(link.place, "condition", edge.when, link.condition)
+            for text, argument in zip(edge.args, link.action.arguments, strict=True):
+                yield Part(link.place, "argument", str(text), argument)
+            if isinstance(link.action, Schedule):
+                yield Part(link.place, "time", str(edge.delay), link.action.delay)
+
+    def findings(self, condensing: str | None = None) -> Findings:
+        structural = structural_findings(self, condensing)
+        return Findings(super().findings().warnings + structural.warnings, structural.hints)
 
     def _check_stop_rule(self, scope: Scope) -> None:
         rule = frozen.build(StopRule, self.stop)
@@ -97,7 +123,8 @@ class EventGraph(BaseModel):
     def new_engine(
         self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED
     ) -> GraphEngine:
-        return GraphEngine(self._program, self._loops, self._open_streams(seed, replication, perturbation))
+        streams = self._open_streams(seed, replication, perturbation)
+        return GraphEngine(self._program, self._loops, streams, self.watch if self.dialect == "sigma" else ())
 
     @property
     def program(self) -> Program:

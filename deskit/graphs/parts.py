@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from textwrap import dedent
 
 from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, located
+from deskit.kernel.errors import ModelError, located, shortened
 from deskit.kernel.future import DEFAULT_PRIORITY
 from deskit.kernel.value import Value
 from deskit.language.model import Expression, expression
-from deskit.language.parsing import split_commas
+from deskit.language.parsing import is_a_change, split_commas
 
 PREEMPT = "*"
 
@@ -25,6 +25,7 @@ class Vertex(Value):
     """A kind of event. Its arguments are assigned to `params`, and then its `changes` run in order."""
 
     _positional = 2
+    _wrong_call_hint = " Put all the changes in one string, separated by ;."
 
     def __init__(
         self,
@@ -36,6 +37,12 @@ class Vertex(Value):
         self.name = frozen.label(name, "A vertex's name")
         with located(f"Vertex {name}"):
             self.changes = "\n".join(dedent(text).strip() for text in frozen.texts(changes, "the changes"))
+            for text in [params] if isinstance(params, str) else params if isinstance(params, list) else ():
+                if isinstance(text, str) and not text.isidentifier() and is_a_change(text):
+                    raise ModelError(
+                        f"`{shortened(text)}` is a state change, but stands where the parameters go. "
+                        'Put all the changes in one string, separated by ; as in "Q -= 1; S -= 1".'
+                    )
             self.params = frozen.texts(expressions(params, "the parameters"), "the parameters")
             self.description = frozen.text(description, "the description")
 

@@ -10,8 +10,9 @@ from typing import Any, Literal, Self
 from deskit.kernel import limits
 
 Kind = Literal[
-    "other", "syntax", "type", "unknown name", "unassigned", "arithmetic", "subscript", "no such entry",
-    "delay", "variate", "stream ran out", "data ran out", "limit", "stuck clock", "invariant", "deadlock",
+    "other", "argument", "syntax", "type", "unknown name", "unassigned", "arithmetic", "subscript",
+    "no such entry", "delay", "variate", "stream ran out", "data ran out", "limit",
+    "stuck clock", "invariant", "deadlock",
 ]  # fmt: skip
 
 
@@ -66,6 +67,10 @@ class ModelError(DeskitError, ValueError):
     """A model, or a request about one, that is refused."""
 
 
+class ArgumentError(ModelError, TypeError):
+    """A call with an argument too many, missing or misnamed."""
+
+
 class SimulationError(DeskitError, RuntimeError):
     """A run that cannot go on."""
 
@@ -115,10 +120,35 @@ def warnings_to(show: Callable[[str], object]) -> Iterator[None]:
         _show_warning.reset(token)
 
 
+# What people call an argument or a function before they have learnt its name here.
+_SYNONYMS = [
+    words.split()
+    for words in (
+        "when condition cond guard",
+        "delay time transit after duration wait service service_time",
+        "capacity places servers room",
+        "args params arguments parameters",
+        "changes change action actions code",
+        "state variables",
+        "vertices events nodes",
+        "gaps gap interarrival every",
+        "to next target",
+        "exponential expovariate expo expon",
+        "normal gauss normalvariate randn norm",
+        "random rand rnd",
+        "discrete choice choices",
+        "put append push",
+        "take pop popleft",
+    )
+]
+
+
 def suggestion(name: object, known: Iterable[str]) -> str:
     """A sentence, with a leading space, that offers the likeliest of the known names."""
     by_lower = {candidate.lower(): candidate for candidate in known}
-    close = get_close_matches(str(name)[:100].lower(), by_lower, n=1)
+    wanted = str(name)[:100].lower()
+    alike = [word for words in _SYNONYMS if wanted in words for word in words if word in by_lower]
+    close = [wanted] if wanted in by_lower else alike or get_close_matches(wanted, by_lower, n=1)
     if close:
         return f" Did you mean {by_lower[close[0]]}?"
     if 0 < len(by_lower) <= 12:

@@ -1,12 +1,12 @@
 """The base of models and their parts: immutable, and defined by the constructor call that makes them."""
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, wraps
 from inspect import Parameter, signature
 from math import isinf
 from typing import Any, ClassVar, Self
 
-from deskit.kernel import frozen
+from deskit.kernel.errors import ArgumentError, suggestion
 
 _LINE_WIDTH = 100
 
@@ -18,9 +18,12 @@ class Value:
     _positional = 1
     """How many arguments read well without their names."""
     _left_out_of_equality: ClassVar[tuple[str, ...]] = ()
+    _wrong_call_hint = ""
 
     def __init_subclass__(cls) -> None:
         cls._parameters = signature(cls).parameters
+        if "__init__" in vars(cls):
+            cls.__init__ = _explaining_wrong_calls(cls.__init__)  # type: ignore[method-assign]
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in self.__dict__ or not (name in self._parameters or name.startswith("_")):
@@ -42,7 +45,12 @@ class Value:
 
     def replace(self, /, **changes: Any) -> Self:
         """A copy with some of the constructor's arguments changed."""
-        return frozen.build(type(self), {**self.arguments(), **changes})
+        return self.rebuilt({**self.arguments(), **changes})
+
+    @classmethod
+    def rebuilt(cls, arguments: Mapping[str, Any]) -> Self:
+        """Make a copy from `arguments()`. It gives none of the warnings that the original has given."""
+        return cls(**arguments)
 
     @cached_property
     def _identity(self) -> str:
@@ -71,7 +79,42 @@ class Value:
         return hash(self._identity)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return frozen.build, (type(self), self.arguments())
+        return self.rebuilt, (self.arguments(),)
+
+
+def _explaining_wrong_calls(constructor: Callable[..., None]) -> Callable[..., None]:
+    """Turn Python's complaint about a constructor's arguments into one that says what to write."""
+
+    @wraps(constructor)
+    def construct(self: Value, /, *given: Any, **named: Any) -> None:
+        try:
+            constructor(self, *given, **named)
+        except TypeError as error:
+            # An error from inside the constructor has passed through one more frame.
+            if error.__traceback__ and error.__traceback__.tb_next:
+                raise
+            raise _wrong_call(type(self), given, named) from None
+
+    return construct
+
+
+def _wrong_call(kind: type[Value], given: tuple[Any, ...], named: dict[str, Any]) -> ArgumentError:
+    title, parameters = kind.__name__, kind._parameters
+    in_order = [name for name, p in parameters.items() if p.kind is not Parameter.KEYWORD_ONLY]
+    placed = in_order[: len(given)]
+    missing = [n for n, p in parameters.items() if p.default is p.empty and n not in (*placed, *named)]
+    if unknown := [name for name in named if name not in parameters]:
+        problem = f"has no argument named {unknown[0]}.{suggestion(unknown[0], parameters)}"
+    elif twice := [name for name in placed if name in named]:
+        problem = f"is given {twice[0]} twice: by name, and by position in ({', '.join(placed)})."
+    elif missing:
+        example = f"{title}({', '.join([*placed, *missing])})"
+        problem = f"needs {' and '.join(missing)}. Write {example}.{kind._wrong_call_hint}"
+    else:
+        others = [f"{name}=" for name in parameters if name not in in_order]
+        problem = f"is given {len(given)} values by position, and takes only ({', '.join(in_order)})."
+        problem += f" Give the rest by name: {', '.join(others)}." if others else kind._wrong_call_hint
+    return ArgumentError(f"{title}(...) {problem}", kind="argument", name=[*unknown, *missing, ""][0])
 
 
 def _literal(value: Any) -> str:

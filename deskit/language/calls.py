@@ -24,6 +24,8 @@ def check(checker: Checker, node: ast.Call) -> Expression:
     name = name_of(node)
     if name in ("put", "tally"):
         raise ModelError(f"{name}(...) gives no value. Write it on its own, as a state change.")
+    if name == "exp" and any(keyword.arg in ("stream", "mean") for keyword in node.keywords):
+        raise ModelError(f"{quoted(node)} is e to a power. For a random time, write exponential(mean).")
     if name not in FUNCTIONS:
         raise unknown_name(f"there is no function named {name}.", name, FUNCTIONS)
     if checker.use < FUNCTIONS[name].use:
@@ -48,9 +50,32 @@ def check_action(checker: Checker, node: ast.Call) -> Node:
 
 
 def name_of(node: ast.Call) -> str:
+    if isinstance(node.func, ast.Attribute):
+        raise ModelError(
+            f"{quoted(node.func)} cannot be called: models have no modules.{_instead(node, node.func)}"
+        )
     if not isinstance(node.func, ast.Name):
         raise ModelError(f"{quoted(node.func)} cannot be called. Functions have plain names, as in sqrt(x).")
     return node.func.id
+
+
+def _instead(call: ast.Call, function: ast.Attribute) -> str:
+    """Say what to write for a call such as `np.random.exponential(5)` or `LINE.append(x)`."""
+    name, given = function.attr, [ast.unparse(argument) for argument in (*call.args, *call.keywords)]
+    if name == "expovariate":
+        return (
+            f" Write exponential(1 / {given[0] if given else 'rate'}), which takes the mean and not the rate."
+        )
+    if name in ("append", "pop", "popleft"):
+        owner = ast.unparse(function.value)
+        return f" Write put({', '.join([owner, *given])})." if name == "append" else f" Write take({owner})."
+    if name == "randint":
+        return " Write randint(low, high), which includes both ends."
+    if name not in FUNCTIONS:
+        return suggestion(name, FUNCTIONS) or " Functions have plain names, as in sqrt(x)."
+    parameters = list(FUNCTIONS[name].parameters)
+    fits = len(call.args) == len(parameters) and not call.keywords and name != "triangular"
+    return f" Write {name}({', '.join(given if fits or not parameters else parameters)})."
 
 
 def bind(node: ast.Call, parameters: Sequence[str], optional: str | None = None) -> dict[str, ast.expr]:

@@ -1,7 +1,7 @@
 """Making conversions explicit: a truth value widens to an integer, and an integer to a real."""
 
 from deskit.kernel.errors import ModelError
-from deskit.language.tree import Constant, Draw, Expression, Operation
+from deskit.language.tree import Constant, Draw, Expression, Node, Operation
 from deskit.language.types import Number
 
 _SMALL_STEP = 1000
@@ -15,7 +15,7 @@ def widened(value: Expression, target: Number) -> Expression:
     return Operation("widen", (value,), target)
 
 
-def as_written(value: Expression) -> Expression:
+def as_written(value: Node) -> Node:
     """Return the value without the conversion that the checker may have put round it."""
     return value.operands[0] if isinstance(value, Operation) and value.name in ("widen", "checked") else value
 

@@ -101,7 +101,9 @@ def _as_type_of(default: Any, value: Any) -> Any:
     elif wanted is given or (wanted is float and given is int):
         return type(default)(value)
     hint = (
-        f" To allow a fraction, write its default as {default}.0." if (wanted, given) == (int, float) else ""
+        " Give a whole number. A setting takes fractions only if the model gives its default a decimal point."
+        if (wanted, given) == (int, float)
+        else ""
     )
     raise ModelError(f"it is {in_words(wanted)}, but {frozen.describe(value)} is {in_words(given)}.{hint}")
 

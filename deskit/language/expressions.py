@@ -55,8 +55,14 @@ class Checker:
                 return Constant(value if isinstance(value, bool) else frozen.number(value))
             case ast.Name(name):
                 return Variable(self._scalar(name))
-            case ast.Attribute(ast.Name(owner), figure) if self.scope.has_figures:
+            case ast.Attribute(ast.Name(owner), figure) if (
+                self.scope.has_figures and figure not in _CONSTANTS
+            ):
                 return Variable(self._scalar(f"{owner}.{figure}"))
+            case ast.Attribute(_, "pi" | "inf" | "now" as name):
+                raise ModelError(
+                    f"models use no modules. For {quoted(node)}, write {name.replace('now', 'clock')}."
+                )
             case ast.Subscript():
                 return self.element(node)
             case ast.BinOp(left, operator, right):
@@ -92,6 +98,10 @@ class Checker:
 
     def symbol(self, name: str) -> Symbol:
         if name not in self.scope.symbols:
+            owner, dot, _ = name.partition(".")
+            owners = {key.partition(".")[0]: None for key in self.scope.symbols if "." in key}
+            if dot and owner not in owners:
+                raise unknown_name(f"no component is named {owner}.", owner, owners)
             known = [*self.scope.symbols, *self.assigned, "clock"]
             raise unknown_name(f"no variable or setting is named {name}.", name, known)
         symbol = self.scope.symbols[name]

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from deskit.kernel import frozen
 from deskit.kernel.display import view
 from deskit.kernel.engine import Engine
-from deskit.kernel.errors import ModelError, Problems, located, shortened, unknown_name
+from deskit.kernel.errors import ModelError, Problems, located, shortened, unknown_name, warn, warnings_to
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.sources import Generator, Script, Source, as_generator, as_source
 from deskit.kernel.streams import Streams
@@ -16,9 +17,11 @@ from deskit.language import tree
 from deskit.language.built_ins import Use
 from deskit.language.declarations import constant, updated_settings
 from deskit.language.expressions import Checker
+from deskit.language.findings import Finding, Findings
 from deskit.language.listing import Listing
 from deskit.language.positions import Positions
 from deskit.language.scope import Scope
+from deskit.language.slips import Part, Slip, slips_in
 
 Expression = str | float
 
@@ -82,10 +85,47 @@ class BaseModel(Value):
     def problems(cls, *arguments: Any, **options: Any) -> list[ModelError]:
         """Return all that would stop the constructor, given the same arguments. It raises only the first."""
         try:
-            cls(*arguments, **options)
+            with warnings_to(lambda _message: None):
+                cls(*arguments, **options)
         except ModelError as error:
             return list(error.problems or [error])
         return []
+
+    @classmethod
+    def rebuilt(cls, arguments: Mapping[str, Any]) -> Self:
+        with warnings_to(lambda _message: None):
+            return super().rebuilt(arguments)
+
+    def replace(self, /, **changes: Any) -> Self:
+        """Return a copy with some of the constructor's arguments changed. It warns only of new slips."""
+        copy = super().replace(**changes)
+        copy._warn_of_slips(known=self._slips)
+        return copy
+
+    @cached_property
+    def _slips(self) -> list[Slip]:
+        return slips_in(self._written_parts())
+
+    def _written_parts(self) -> Iterable[Part]:
+        raise NotImplementedError
+
+    def _warn_of_slips(self, known: Iterable[Slip] = ()) -> None:
+        # An edit can move a slip to another place, which does not make it new.
+        told = {(slip.kind, slip.text) for slip in known}
+        for slip in self._slips:
+            if (slip.kind, slip.text) not in told:
+                warn(slip.message)
+
+    def findings(self, condensing: str | None = None) -> Findings:
+        """Return what `check` reports of this model."""
+        if condensing is not None:
+            raise ModelError("Only an event graph has vertices to condense.")
+        return Findings(tuple(Finding(slip.kind, slip.message) for slip in self._slips))
+
+    def reads(self, expression: str) -> frozenset[str]:
+        """Return the names of the variables, settings and figures that a watched expression would read."""
+        with located(f"In `{shortened(expression)}`"):
+            return Checker(self._scope, Use.OBSERVATION).text(expression).effects.reads
 
     def with_settings(self, settings: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
         """A copy with new values for some settings. A key can pick one element: `{"machines[1]": 3}`."""

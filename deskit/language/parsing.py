@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 
 from deskit.kernel import limits
 from deskit.kernel.errors import ModelError, shortened, too_deep
@@ -31,6 +31,15 @@ def parse_statements(text: str) -> list[ast.stmt]:
     tree = _parse(text, "exec")
     assert isinstance(tree, ast.Module)
     return tree.body
+
+
+def is_a_change(text: str) -> bool:
+    """Return whether the text is an assignment, a call or a block, and so more than a list of values."""
+    with suppress(ModelError):
+        return any(
+            not isinstance(s, ast.Expr) or isinstance(s.value, ast.Call) for s in parse_statements(text)
+        )
+    return False
 
 
 def split_commas(text: str) -> list[str]:
@@ -85,9 +94,16 @@ def _unreadable(text: str, mode: str, error: Exception) -> ModelError:
         return too_deep()
     if not text:
         return ModelError("an expression is needed here, but the text is empty.")
-    hint = next((hint for sign, hint in _HINTS if sign in text), "")
+    lines, number = text.split("\n"), getattr(error, "lineno", None) or 1
+    line = lines[min(number, len(lines)) - 1]
+    hint = next((hint for sign, hint in _HINTS if sign in line), "")
+    if isinstance(error, IndentationError):
+        hint = "Indent the lines under an `if`, `else` or `for`, all by the same amount, and no others."
     if not hint and mode == "eval" and re.search(r"(?<![<>!=])(?<!stream)=(?!=)", text):
         hint = "To compare two values, write ==."
     if not hint and mode == "exec" and text.count("=") > 1 and "," in text and "\n" not in text:
         hint = "Separate state changes with ; or a new line."
-    return ModelError(f"cannot read `{shortened(text)}`: {reason}. {hint}".strip(), kind="syntax")
+    where = f"line {number}, `{shortened(line)}`" if len(lines) > 1 else f"`{shortened(text)}`"
+    refusal = ModelError(f"cannot read {where}: {reason}. {hint}".strip(), kind="syntax")
+    refusal.span = number, 0, number, len(line.encode())
+    return refusal

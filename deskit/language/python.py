@@ -136,6 +136,8 @@ class Printer:
 
     def _schedule(self, node: tree.Schedule) -> None:
         options = {"args": self.tupled(node.arguments), "delay": self.text(node.delay)}
+        if node.delay_first:
+            options["args"] = options.pop("args")
         options["priority"] = self.text(node.priority)
         usual = {"args": "()", "delay": "0", "priority": str(DEFAULT_PRIORITY)}
 
@@ -150,7 +152,8 @@ class Printer:
         if not node.may_end:
             self.emit(call(), node)
             return
-        save("args")
+        if not node.delay_first:
+            save("args")
         with self.under("try:"):
             save("delay")
         with self.under("except RanOut:"):

@@ -65,7 +65,7 @@ class ChangeChecker(Checker):
                 return self._assign(left, self.number(right))
             case ast.AugAssign():
                 return self._update(node)
-            case ast.Expr(ast.Call(ast.Name("put" | "tally" | "take")) as call):
+            case ast.Expr(ast.Call(ast.Name("put" | "tally" | "take") | ast.Attribute()) as call):
                 return calls.check_action(self, call)
             case ast.Expr(ast.Compare(_, [ast.Eq()])):
                 raise ModelError(f"{quoted(node)} compares, and changes nothing. To assign, write one =.")

@@ -234,12 +234,13 @@ class Cancel(Action):
 
 @dataclass
 class Schedule(Action):
-    """Works out the arguments, the delay and the priority, in that order."""
+    """Works out the arguments, the delay and the priority, in that order unless `delay_first`."""
 
     delay: Expression
     priority: Expression
     may_end: bool = False
     """Whether the delay draws from a script that ends, after which nothing is scheduled."""
+    delay_first: bool = False
 
     def _find_effects(self) -> Effects:
         return in_turn([effects_of(self.children), Effects(bumps=frozenset([effects.pending(self.event)]))])

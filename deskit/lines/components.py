@@ -176,6 +176,11 @@ class _Place(Component):
 class Path(_Place):
     """A lane that takes `time` to travel, with no overtaking."""
 
+    _wrong_call_hint = (
+        " This Path is deskit's lane, which `from deskit import *` puts in place of pathlib's. For a file, "
+        'give its name as text, as in read_data("times.csv"), or import pathlib and use pathlib.Path.'
+    )
+
 
 class Bag(_Place):
     """A car park: each entity stays for its own `time`, and they leave in any order."""

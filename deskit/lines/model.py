@@ -1,7 +1,7 @@
 """A line of components."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Literal, Self
 
 from deskit.kernel import frozen
 from deskit.kernel.errors import ModelError, Problems, located, unknown_name
@@ -11,6 +11,7 @@ from deskit.kernel.stopping import as_time
 from deskit.language.listing import Listing
 from deskit.language.model import BaseModel
 from deskit.language.positions import GivenPositions, Positions
+from deskit.language.slips import Part
 from deskit.lines import english
 from deskit.lines.components import Component, Exit, Process, Queue
 from deskit.lines.engine import LineEngine
@@ -75,6 +76,13 @@ class Line(BaseModel):
         self.positions = Positions.of(positions, self.plans)
         self._check_shared_parts(problems)
         problems.raise_first()
+        self._warn_of_slips()
+
+    def _written_parts(self) -> Iterator[Part]:
+        for plan in self._plans.values():
+            for formula in filter(None, (plan.time, plan.gaps, plan.changes)):
+                role: Literal["changes", "time"] = "changes" if formula is plan.changes else "time"
+                yield Part(plan.component.title, role, formula.source, formula.tree)
 
     def new_engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> LineEngine:
         return LineEngine(

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import partial
 from math import fsum, inf
 from typing import Any
 
 from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, located, suggestion
+from deskit.kernel.errors import ModelError, located
 from deskit.language import tree
 from deskit.language.built_ins import Use
 from deskit.language.conversions import plain
@@ -30,6 +31,11 @@ from deskit.lines.components import (
     Queue,
 )
 from deskit.lines.timetables import Counted, Listed, Stepped
+
+_SPLITS = (
+    f"A split is {FIRST_OPEN!r}, {ROUND_ROBIN!r}, a list of probabilities such as [0.5, 0.5] for a random "
+    "choice, or an expression that gives a position in to=."
+)
 
 
 class Formula:
@@ -143,13 +149,13 @@ class Planner:
                 )
             self.scope.streams[f"{self._name}.split"] = None
         elif split not in (FIRST_OPEN, ROUND_ROBIN):
-            rules = suggestion(split, (FIRST_OPEN, ROUND_ROBIN))
             try:
                 checker = Checker(self.scope, Use.EDGE, self._name, has_entity=True)
                 position = checker.integer(parse_expression(str(split)), "a position in to=")
             except ModelError as error:
-                hint = rules if rules.startswith(" Did") else ""
-                raise error.reworded(f"in the split, {error}{hint}") from None
+                near = get_close_matches(str(split), (FIRST_OPEN, ROUND_ROBIN), n=1)
+                hint = f"Did you mean {near[0]}?" if near else _SPLITS
+                raise error.reworded(f"in the split, {error} {hint}") from None
             plan.choice = Formula(split, position)
 
     def _arrivals(self, plan: Plan, source: Arrivals) -> None:

@@ -156,7 +156,7 @@ def test_preempting_and_cancelling(model):
     assert events(model(vertices, edges)) == [(0, "RUN"), (2, "E"), (3, "E")]
 
 
-@pytest.mark.parametrize(("args", "n", "x", "time"), [("4.9,", 4, 0, U1), ("1,2,RND,RND", 1, 2, U3)])
+@pytest.mark.parametrize(("args", "n", "x", "time"), [("4.9,", 4, 0, U1), ("1,2,RND,RND", 1, 2, U1)])
 def test_too_few_or_too_many_arguments(model, args, n, x, time):
     with pytest.warns(ModelWarning, match=r"line \d+: E has 2 parameter"):
         made = model({"RUN": "X=9", "E": ("", "N,X,")}, [edge("RUN", "E", delay="RND", args=args)])

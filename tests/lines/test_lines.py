@@ -262,7 +262,7 @@ def test_a_queue_that_grows_without_end_is_named(monkeypatch):
         (lambda: [at(1, split="roundrobin")], "Did you mean round robin?"),
         (lambda: [at(1), Queue(order="ranked")], "go together"),
         (lambda: [at(1), Queue(capacity=0, transit=1)], "cannot hold an entity"),
-        (lambda: [at(1), Process(time="queu.count")], "no variable or setting is named queu.count"),
+        (lambda: [at(1), Process(time="queu.count")], "no component is named queu"),
         (lambda: [at(1), Process(changes="number = 2")], "cannot be changed"),
         (lambda: [at(1), Process("the oven")], "letters, digits"),
     ],

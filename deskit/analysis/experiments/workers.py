@@ -129,7 +129,7 @@ class Recipe:
 @lru_cache(maxsize=128)
 def _built(recipe: Recipe, _thread: int) -> BaseModel:
     """A model keeps the loops written for it, so each of a worker's threads has its own."""
-    return frozen.build(recipe.kind, recipe.arguments)
+    return recipe.kind.rebuilt(recipe.arguments)
 
 
 def _attempt_elsewhere(

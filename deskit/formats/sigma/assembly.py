@@ -48,6 +48,7 @@ class _Assembly:
             seed=seed_in(outline.seed),
             stop=stop_rule(outline.stop_at, stop_vertex) if outline.stop_at.line else None,
             generator="sigma",
+            dialect="sigma",
             watch=watch,
             notes=symbols.notes,
             description=outline.description,
@@ -87,12 +88,20 @@ class _Assembly:
         source, target = self._vertex_named(arrow.source), self._vertex_named(arrow.target)
         condition, priority = self._value(arrow.condition), self._value(arrow.priority)
         arguments, spare = self._arguments(arrow)
+        rank = str(DEFAULT_PRIORITY) if priority is None else priority.text
+        if acting := [term for term in spare if term.acts]:
+            if arrow.delay.text == PREEMPT or arrow.cancels:
+                raise ModelError(
+                    f"line {arrow.arguments.line}: a value that draws or reads has no parameter."
+                )
+            # A value with no parameter is still worked out in its turn, or every later draw would differ.
+            rank = " + ".join([*(f"0 * ({term.text})" for term in acting), f"({rank})"])
         return Edge(
             source,
             target,
-            delay=self._delay(arrow, spare),
+            delay=self._delay(arrow),
             when="" if condition is None or condition.text in _ALWAYS else condition.text,
-            priority=DEFAULT_PRIORITY if priority is None else _plain(priority.text),
+            priority=_plain(rank),
             args=arguments,
             cancel=arrow.cancels,
             description=arrow.description,
@@ -113,19 +122,13 @@ class _Assembly:
         pairs = zip(given + [ZERO] * len(parameters), parameters, strict=False)
         return [_plain(value.stored_in(place)) for value, place in pairs], given[len(parameters) :]
 
-    def _delay(self, arrow: Arrow, spare: list[Term]) -> Expression:
+    def _delay(self, arrow: Arrow) -> Expression:
         preempts = arrow.delay.text == PREEMPT
         delay = ZERO if preempts else self._value(arrow.delay) or ZERO
-        acting = [term for term in spare if term.acts]
-        if acting and (preempts or arrow.cancels):
-            raise ModelError(f"line {arrow.arguments.line}: a value that draws or reads has no parameter.")
         if arrow.cancels:
             if delay.text not in ("0", "0.0"):
                 self._outline.remark(arrow.delay, "a cancelling edge acts at once, so its delay is ignored.")
             return 0
-        if acting:
-            # A value with no parameter is still worked out, or every later draw would be a different one.
-            return " + ".join([*(f"0 * ({term.text})" for term in acting), f"({delay.text})"])
         return PREEMPT if preempts else _plain(delay.text)
 
     def _settings(self) -> dict[str, Any]:

@@ -36,10 +36,10 @@ class _Record(NamedTuple):
 
 
 def run_batch(
-    model: object, path: Path, watch: Sequence[str] | None, overrides: Mapping[str, Any]
+    model: Any, path: Path, watch: Sequence[str] | None, overrides: Mapping[str, Any]
 ) -> Iterator[tuple[str, Result]]:
     """Check every record, then run each and write its trace. `overrides` win over a record's values."""
-    if not isinstance(model, EventGraph) or not all(feed in model.settings for feed in model.start):
+    if model.kind != EventGraph.kind or not all(feed in model.settings for feed in model.start):
         raise ModelError("A batch file needs an event graph whose first vertex takes settings, or nothing.")
     heading = StringIO()
     write_rows(heading, [running.run(model, steps=0, watch=[]).columns(watch or model.watch)])
@@ -56,7 +56,7 @@ def run_batch(
             changed = model.with_settings(record.settings).with_settings(overrides)
             result = running.run(changed, seed=record.seed, watch=watch, **record.stop)
         except (ModelError, SimulationError) as error:
-            raise type(error)(f"{path}: line {record.name.line}: {error}") from None
+            raise error.reworded(f"{path}: line {record.name.line}: {error}") from None
         with replacing(record.path) as file:
             if record.appends and record.path.exists() and record.path.stat().st_size:
                 with record.path.open(encoding="utf-8", errors="replace", newline="") as earlier:

@@ -105,6 +105,14 @@ def _made_of(parts: list[Term], text: str, is_real: bool, binding: int = ATOM, a
     return Term(text, is_real, binding, acts or any(part.acts for part in parts))
 
 
+def _logical(parts: list[Term], word: str, binding: int, extreme: str) -> Term:
+    """SIGMA works out every operand. Where a later one draws or reads, min or max of the truths does too."""
+    truths = [part.truth() for part in parts]
+    if any(part.acts for part in parts[1:]):
+        return _made_of(parts, f"{extreme}({', '.join(truths)})", False)
+    return _made_of(parts, word.join(truths), False, binding)
+
+
 class Notation(Transformer_NonRecursive[Token, Any]):
     """Lark calls the method named after each rule of the grammar, with what its parts came to."""
 
@@ -155,10 +163,10 @@ class Notation(Transformer_NonRecursive[Token, Any]):
         return f"_unused = float({parts[0].text})"
 
     def either(self, parts: list[Term]) -> Term:
-        return _made_of(parts, " or ".join(part.truth() for part in parts), False, OR)
+        return _logical(parts, " or ", OR, "max")
 
     def both(self, parts: list[Term]) -> Term:
-        return _made_of(parts, " and ".join(part.truth() for part in parts), False, AND)
+        return _logical(parts, " and ", AND, "min")
 
     def comparison(self, parts: list[Any]) -> Term:
         left, sign, right = parts

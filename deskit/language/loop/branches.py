@@ -105,20 +105,24 @@ class BranchPrinter(LocalPrinter):
         """Emit what must be worked out first, and return Python for the entry of the future event list."""
         values, time, rank = self.tupled(node.arguments), "clock", self.text(node.priority)
         given, is_fixed_rank = effects_of(node.arguments), modest_value(node.priority) is not None
-        if given.writes or given.reads & node.effects.writes:
+        is_order_seen = bool(given.writes or given.reads & node.effects.writes)
+        if is_order_seen and not node.delay_first:
             self.emit(f"values = {values}")
-            values = "values"
-        if not (self.is_sure_delay(node.delay) and is_fixed_rank):
+        must_go_first = is_order_seen and node.delay_first and node.delay.effects.writes
+        if must_go_first or not (self.is_sure_delay(node.delay) and is_fixed_rank):
             self.emit(f"delay = {self.text(node.delay)}")
             self.emit(f"{(time := 'time')} = clock + delay")
             self._give_up_if("not (delay >= 0.0 and time < inf)")
         elif node.delay != Constant(0):
             time = f"clock + {self.text(node.delay, PRODUCT)}"
+        if is_order_seen and node.delay_first:
+            self.emit(f"values = {values}")
         if not is_fixed_rank:
             self.emit(f"priority = {rank}")
             self._give_up_if("priority != priority")
             rank = "priority"
         self.emit("tiebreak += 1" if self.program.ties == "fifo" else "tiebreak -= 1")
+        values = "values" if is_order_seen else values
         return f"({time}, {rank}, tiebreak, {self.event_name(node.event)}, {values}, step)"
 
     def _give_up_if(self, test: str) -> None:
