@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from deskit.cli.check import check
 from deskit.cli.convert import convert
 from deskit.cli.grade import grade
 from deskit.cli.lab import lab
@@ -26,7 +27,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[convert, grade, lab, release, run, validate],
+    commands=[check, convert, grade, lab, release, run, validate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="deskit-sim")

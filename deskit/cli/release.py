@@ -46,7 +46,8 @@ def release(
             _release_personal_copies(paths, out, students)
         for path in paths:
             if gradescope:
-                write_autograder(path, archive := gradescope / f"{path.stem}.zip", seed)
+                archive = gradescope / f"{path.stem}.zip"
+                write_autograder(path, archive, seed, out / "variants.csv" if students else None)
                 click.echo(archive)
     except OSError as error:
         raise ModelError(f"Cannot write {error.filename}: {error.strerror}.") from None

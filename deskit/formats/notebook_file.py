@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from deskit.formats.files import read_text
 from deskit.kernel.errors import ModelError, located, shortened
 
@@ -12,6 +10,9 @@ LARGEST_NOTEBOOK_BYTES = 100_000_000
 
 
 def open_notebook(path: Path) -> Any:
+    # It takes seconds to import, and a student's kernel needs only the limit above.
+    import nbformat
+
     with located(str(path)):
         text, invalid = read_text(path, LARGEST_NOTEBOOK_BYTES), dict[str, Any]()
         try:
@@ -26,4 +27,6 @@ def open_notebook(path: Path) -> Any:
 
 
 def notebook_text(notebook: Any) -> str:
+    import nbformat
+
     return nbformat.writes(notebook) + "\n"  # type: ignore[no-untyped-call,no-any-return]

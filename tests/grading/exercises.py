@@ -1,6 +1,10 @@
 """Small exercises of the tests' own, and students' work on them."""
 
 import csv
+import signal
+import subprocess
+import sys
+import time
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -73,3 +77,20 @@ def kiosk_answers(copy, sales=READS_THE_FILE, arrivals=56, essay=""):
     notebook.cells[6].source += f"\narrivals = {arrivals}"
     notebook.cells[9].source += f"\n{essay}"
     return notebook
+
+
+def start_marking(*arguments, interrupt=signal.SIG_DFL):
+    """`deskit grade` in a process of its own. A shell's background job starts with SIGINT ignored."""
+    return subprocess.Popen(
+        [sys.executable, "-m", "deskit", "grade", *map(str, arguments)],
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, interrupt),
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+
+
+def wait_until(condition, marker):
+    while not condition():
+        assert marker.poll() is None
+        time.sleep(0.1)

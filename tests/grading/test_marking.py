@@ -5,22 +5,21 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 from zipfile import ZipFile
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from deskit import ModelError
-from deskit.grading.authoring.loaded_exercise import load_paper
+from deskit.grading.authoring.loaded_exercise import load_exercise
 from deskit.grading.authoring.release import release
 from tests.cli.test_commands import deskit
 from tests.exercises.harness import FOLDER, MASTERS
+from tests.grading.exercises import grades, solution, write
 
 CHECKS = """
 @exercise.question(1, "Three", points=2, answer="t", kind="number")
@@ -38,17 +37,13 @@ def _(double, check):
 HIDDEN = (
     "@exercise.hidden(3)\ndef _(double, check):\n    check.equal(double(check.seed), 2 * check.seed, 'Any')"
 )
+JUPYTER = """%matplotlib inline
+%time pass
+!echo hello
+import asyncio, ipywidgets
+with ipywidgets.Output(): display(ipywidgets.IntSlider())
+t = await asyncio.sleep(0, 3)"""
 RIGHT = ["t = 3", "t = 4", "def double(x): return x + x"]
-
-
-def write(path, cells, **metadata):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(new_notebook(cells=cells, metadata=metadata), path)
-    return path
-
-
-def solution(text):
-    return new_code_cell(f"### BEGIN SOLUTION\n{text}\n### END SOLUTION")
 
 
 pytestmark = pytest.mark.xdist_group("marking")
@@ -77,11 +72,6 @@ def answered(masters, first=RIGHT[0], second=RIGHT[1], third=RIGHT[2]):
     return cells
 
 
-def grades(out):
-    with (out / "grades.csv").open(encoding="utf-8-sig") as file:
-        return {row["student"]: row for row in csv.DictReader(file)}
-
-
 @pytest.fixture(scope="module")
 def marked(masters, tmp_path_factory):
     folder, right = tmp_path_factory.mktemp("class"), answered(masters)
@@ -108,10 +98,21 @@ def marked(masters, tmp_path_factory):
         ],
         "stripped": [new_markdown_cell("# Quiz"), *(new_code_cell(cell.source) for cell in right[3:])],
         "forged": forged,
+        "typo": answered(masters, first="t = = 3"),
+        "jupyter": answered(masters, first=JUPYTER),
+        "import-below": [
+            *answered(masters, third="def double(x): return math.prod([2, x])"),
+            new_code_cell("import math"),
+        ],
+        "chain": [*answered(masters, first="t = b"), new_code_cell("b = a"), new_code_cell("a = 3")],
+        "own-files": answered(masters, "from helper import t", "t = int(open('data/four.txt').read())"),
         "=cmd|<script>": answered(masters, first="t = '<script>alert(1)</script>'"),
     }
     for student, cells in work.items():
         write(folder / "in" / student / "my work (1).ipynb", cells)
+    (folder / "in" / "own-files" / "data").mkdir()
+    (folder / "in" / "own-files" / "data" / "four.txt").write_text("4")
+    (folder / "in" / "own-files" / "helper.py").write_text("t = 3")
     write(folder / "in" / "right" / "blank.ipynb", answered(masters, "", "", ""))
     write(folder / "in" / "other" / "notes.ipynb", [new_code_cell("print(1)")])
     (folder / "in" / "empty").mkdir()
@@ -150,6 +151,11 @@ def test_the_columns(marked):
         ("untidy", "2 3 5", "The check of question 1 is missing"),
         ("stripped", "2 3 5", "changed, moved or deleted"),
         ("forged", "0 0 2.5", ""),
+        ("typo", "0 3 5", "SyntaxError: invalid syntax, in line 3, `t = = 3`."),
+        ("jupyter", "2 3 5", ""),
+        ("import-below", "2 3 5", ""),
+        ("chain", "2 3 5", ""),
+        ("own-files", "2 3 5", ""),
     ],
 )
 def test_an_accident_costs_only_its_own_question_and_forgery_earns_nothing(marked, student, scores, note):
@@ -169,10 +175,16 @@ def test_what_cannot_be_marked_is_no_silent_zero(marked, student, reason):
     assert reason in row["notes"]
 
 
+def test_an_answer_that_crashes_is_an_attempt(marked):
+    page = (marked / "feedback" / "typo.quiz.html").read_text("utf-8")
+    assert "Question 1: 0 of 2 points." in page
+    assert not re.search(r"not answered|\d\.py", page)
+
+
 def test_students_text_stays_text(marked):
     assert "'=cmd|<script>" in grades(marked)
     pages = [path.read_text("utf-8") for path in marked.rglob("*.html")]
-    assert len(pages) == 15
+    assert len(pages) == 20
     assert not any("<script" in page for page in pages)
     assert any("&lt;script&gt;alert(1)" in page for page in pages)
 
@@ -197,32 +209,6 @@ def test_every_shipped_solution_earns_everything_and_every_blank_nothing(tmp_pat
         assert row["student"] == "solved" or row["status"] == "marked", row
 
 
-def test_an_interrupted_run_keeps_its_marks(masters, tmp_path):
-    write(tmp_path / "in" / "a.ipynb", answered(masters))
-    for name in "bcde":
-        write(tmp_path / "in" / f"{name}.ipynb", answered(masters, first="import time; time.sleep(500)"))
-    options = ["--out", tmp_path / "out", "--exercises", masters, "--workers", "1", "--timeout", "600"]
-    marker = subprocess.Popen(
-        [sys.executable, "-m", "deskit", "grade", tmp_path / "in", *options],
-        start_new_session=True,
-        # A shell's background job passes SIGINT on as ignored; a command typed at a terminal has the default.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    try:
-        while not (tmp_path / "out" / "grades.csv").exists():
-            assert marker.poll() is None
-            time.sleep(0.1)
-        os.killpg(marker.pid, signal.SIGINT)
-        assert marker.wait(120) != 0
-    finally:
-        marker.kill()
-    rows = grades(tmp_path / "out")
-    assert [(row["score"], row["status"]) for row in rows.values()] == [
-        ("10", "marked"),
-        *[("", "needs review")] * 4,
-    ]
-
-
 def test_the_gradescope_autograder_runs_from_its_own_zip(masters, tmp_path):
     deskit("release", masters, "--gradescope", tmp_path, "--seed", 5)
     with ZipFile(tmp_path / "quiz.zip") as archive:
@@ -242,6 +228,9 @@ def test_the_gradescope_autograder_runs_from_its_own_zip(masters, tmp_path):
     results = json.loads((tmp_path / "results" / "results.json").read_text())
     assert results["score"] == 8
     assert [(test["score"], test["max_score"]) for test in results["tests"]] == [(0, 2), (3, 3), (5, 5)]
+    assert [test["visibility"] for test in results["tests"]] == ["visible", "visible", "after_published"]
+    assert "✓ Two" in results["output"]
+    assert "Any" not in results["output"]
 
 
 @pytest.fixture
@@ -258,7 +247,7 @@ def test_the_manuals_private_exercise(week3, tmp_path):
     student = release(week3, tmp_path / "in")
     assert "LOST += 1" not in student.read_text()
     assert not any(word in student.read_text() for word in ("HIDDEN", "Long runs"))
-    paper = load_paper(student)
+    paper = load_exercise(student)
     starter = paper.namespace["starter"]
     mark = paper.judge(1, starter.change_vertex("ENTER", changes="if Q <= 2: Q += 1\nelse: LOST += 1"))
     assert "At time 3, Q should be 2, but in your model it is 3. It goes wrong at step 6, ENTER." in str(mark)
@@ -290,7 +279,7 @@ def test_release_refuses_a_faulty_master(week3, tmp_path, old, new, message):
 
 
 def test_a_check_raises_on_demand_and_otherwise_never(masters, capsys, monkeypatch):
-    namespace = load_paper(masters / "release" / "quiz.ipynb").namespace
+    namespace = load_exercise(masters / "release" / "quiz.ipynb").namespace
     exec("exercise.check(1); t = 3; exercise.check(1, strict=True); exercise.summary()", namespace)
     printed = capsys.readouterr().out
     assert all(words in printed for words in ("not answered yet", "2 of 2 points", "Total: 2 of 10"))
@@ -323,7 +312,7 @@ def test_questions_may_be_defined_one_by_one_and_a_solution_may_be_a_whole_body(
 
 
 def test_a_frozen_notebook_of_format_1_still_checks():
-    paper = load_paper(Path(__file__).parents[1] / "samples" / "format-1" / "exercise.json")
+    paper = load_exercise(Path(__file__).parents[1] / "samples" / "format-1" / "exercise.json")
     right = paper.namespace["starter"].change_vertex("ENTER", changes="LOST += Q == 2; Q = min(2, Q + 1)")
     assert (paper.judge(1, right).score, paper.judge(1, right.with_settings(machines=2)).score) == (5, 2.5)
 

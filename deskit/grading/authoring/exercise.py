@@ -169,6 +169,17 @@ class Exercise:
                 marks[number] = mark
         show_summary(list(self.tasks.values()), marks)
 
+    def check_saved(self, path: str | None = None, files: str | Sequence[str] = ()) -> None:
+        """Run the saved notebook afresh, as the marker will, and show what it earns. Save it first.
+
+        `path` is needed only if the notebook's file cannot be found. `files` names any files of your own
+        that you will hand in with it, as in `exercise.check_saved(files=["helper.py"])`.
+        """
+        if not (on_check.get() or in_kernel.is_marking()):
+            from deskit.grading.marking.rehearsal import show_rehearsal
+
+            show_rehearsal(self.name, path, frozen.texts(files, "files"))
+
     def _judge(self, task: Task, answer: Any) -> Mark:
         mark = task.judge(partial(as_data, answer), STUDENTS_SEED)
         if error := error_in_answer(task.number):

@@ -56,30 +56,3 @@ class Mark:
             likely = f" Likely cause: {part.mistake}" if part.mistake else ""
             lines.append(f"✓ {part.name}" if part.passed else f"✗ {part.name}. {part.message}{likely}")
         return "\n".join(lines)
-
-
-@dataclass
-class Marksheet:
-    """One student's marks for one exercise. `problem` says why they could not be given."""
-
-    student: str
-    exercise: str
-    marks: list[Mark] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    problem: str = ""
-    max_score: float | None = None
-    student_id: str = ""
-
-    @property
-    def score(self) -> float | None:
-        scores = [mark.score for mark in self.marks]
-        return None if self.problem or None in scores else round(sum(filter(None, scores)), 2)
-
-    @property
-    def status(self) -> str:
-        return "needs review" if self.score is None else "marked with notes" if self.notes else "marked"
-
-    @property
-    def remarks(self) -> list[str]:
-        undecided = [f"Question {mark.question}: {mark.remark}" for mark in self.marks if mark.score is None]
-        return [*filter(None, [self.problem]), *undecided, *self.notes]

@@ -199,7 +199,7 @@ def _label(notebook: Any, loaded: LoadedExercise) -> None:
 
 def _label_the_written_answers(notebook: Any, loaded: LoadedExercise) -> set[str]:
     """Make their Markdown cells what nbgrader calls manually graded answers, and return their questions."""
-    labelled = set()
+    labelled: set[str] = set()
     for cell, role in zip(notebook.cells, parse_notebook(notebook).all_cells, strict=True):
         if not role.is_code and role.answers in loaded.tasks.keys() - labelled:
             labelled.add(role.answers)

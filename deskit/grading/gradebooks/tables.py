@@ -31,18 +31,18 @@ class HeadedTable:
                 continue
             for at, row in enumerate(table.rows[:_ROWS_TO_FIND_THE_HEADER]):
                 if is_header(set(map(plain_heading, row.cells))):
-                    found.append((sheet or "", table.separator, table.rows[at:]))
+                    found.append((sheet or "", table.separator, table.rows[:at], table.rows[at:]))
                     break
         if not found:
             raise failures[0] if failures else ModelError(f"no row has {wanted}.")
-        # A sheet of notes may have a column of students too, but it has no numbers that identify them.
+        # A sheet of notes may have a column of students too, but it is far narrower than the export.
         if len(found) > 1:
-            widest = max(len(list(filter(None, rows[0].cells))) for _, _, rows in found)
-            found = [each for each in found if 2 * len(list(filter(None, each[2][0].cells))) > widest]
+            widest = max(len(list(filter(None, rows[0].cells))) for *_, rows in found)
+            found = [each for each in found if 2 * len(list(filter(None, each[-1][0].cells))) > widest]
         if len(found) > 1:
-            names = " and ".join(sheet for sheet, _, _ in found)
+            names = " and ".join(sheet for sheet, *_ in found)
             raise ModelError(f"the sheets {names} could each be the one to use. Hide or delete the others.")
-        self.sheet, self.separator, (self.header, *below) = found[0]
+        self.sheet, self.separator, self.titles, (self.header, *below) = found[0]
         self.headings = [plain_heading(cell) for cell in self.header.cells]
         self.rows = [row for row in below if row.cells != self.header.cells]
 

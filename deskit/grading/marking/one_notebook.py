@@ -1,233 +1,233 @@
 """Marking one notebook. The student's kernel only supplies answers: all the judging is done here."""
 
-import shutil
-import threading
-from _thread import interrupt_main
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from deskit.grading.authoring.answers import AnswerFailed, decode, remote_function
+from deskit.grading.authoring.answers import AnswerFailed, CallFailed, decode, remote_function
 from deskit.grading.authoring.loaded_exercise import LoadedExercise
-from deskit.grading.authoring.marks import Mark, Marksheet
-from deskit.grading.authoring.notebooks import Cell, Notebook
+from deskit.grading.authoring.marks import Mark
+from deskit.grading.authoring.notebooks import HIDDEN, RECORDINGS, Cell, Notebook
 from deskit.grading.authoring.questions import Task
-from deskit.grading.marking.student_kernel import UNCOLLECTED, KernelLost, StudentKernel
-from deskit.kernel import limits
+from deskit.grading.authoring.variants import STANDARD, with_variant
+from deskit.grading.marking.marksheets import Marksheet
+from deskit.grading.marking.student_kernel import KernelLost, PastDeadline, Reply, StudentKernel
+from deskit.grading.marking.time_limit import Overdue, time_limit
 from deskit.kernel.errors import shortened
 
 _MOST_CELLS_TO_GIVE_UP_ON = 8
-_MOST_FILES_TO_COPY = 200
-_LEAST_SECONDS_TO_JUDGE = 120
+_MOST_NOTES = 50
+LEAST_SECONDS_TO_JUDGE = 120
+OUT_OF_TIME = "The time for marking ran out before the end of the notebook."
 
 
-class _Hopeless(Exception):
+class _TooManyFailures(BaseException):
     pass
 
 
-def mark_notebook(
-    sheet: Marksheet, notebook: Notebook, beside: Path | None, paper: LoadedExercise, seed: int, timeout: int
-) -> None:
-    """Fill in the sheet. `beside` is a folder of the student's own files."""
-    with TemporaryDirectory(prefix="deskit-", ignore_cleanup_errors=True) as scratch:
-        kernel = StudentKernel(Path(scratch), timeout)
-        kernel.folder.mkdir()
-        _copy_own_files(beside, kernel.folder)
-        try:
-            kernel.start()
-            sheet.marks = _Sitting(notebook, paper, kernel, sheet.notes, seed, timeout).marks()
-        except _Hopeless:
-            sheet.problem = f"More than {_MOST_CELLS_TO_GIVE_UP_ON} cells ran too long or killed the kernel."
-        finally:
-            kernel.stop()
-    for part in (part for mark in sheet.marks for part in mark.parts):
-        part.opener = None
+class NotebookMarker:
+    """Runs a notebook's cells in order, and judges each answer when its check is reached."""
 
-
-def _copy_own_files(source: Path | None, folder: Path) -> None:
-    files = (p for p in source.iterdir() if p.is_file() and not p.is_symlink()) if source else ()
-    for path in sorted(files)[:_MOST_FILES_TO_COPY]:
-        if path.suffix != ".ipynb" and path.stat().st_size <= limits.FILE_BYTES:
-            shutil.copyfile(path, folder / path.name)
-
-
-class _Sitting:
     def __init__(
-        self,
-        notebook: Notebook,
-        paper: LoadedExercise,
-        kernel: StudentKernel,
-        notes: list[str],
-        seed: int,
-        timeout: int,
+        self, sheet: Marksheet, notebook: Notebook, exercise: LoadedExercise, kernel: StudentKernel, seed: int
     ) -> None:
-        self.cells, self.paper, self.kernel, self.notes = notebook.cells, paper, kernel, notes
-        self.seed, self.seconds_to_judge = seed, max(_LEAST_SECONDS_TO_JUDGE, 2 * timeout)
-        self.replayable: list[str] = []
-        self.given_up = 0
-        self.trouble: dict[str, str] = {}
+        self._sheet, self._notebook, self._cells = sheet, notebook, notebook.cells
+        self._exercise, self._kernel, self._seed = exercise, kernel, seed
+        self._tasks = {number: task for number, task in exercise.tasks.items() if not task.is_written}
+        self._marks: dict[str, Mark] = {}
+        self._replayable: list[str] = []
+        self._given_up = 0
+        self._errors: dict[int, Reply] = {}
+        """By the position of the cell."""
+        self._functions_that_raised: set[str] = set()
 
-    def marks(self) -> list[Mark]:
-        tasks, found = self.paper.tasks, dict[str, Mark]()
-        moments = {number: self._moment_to_judge(number) for number in tasks}
+    def automatic_marks(self) -> dict[str, Mark]:
+        """Notes and problems are added to the sheet on the way."""
+        try:
+            if self._tasks:
+                self._kernel.start()
+                self._run_in_order()
+                self._run_what_came_too_early()
+        except _TooManyFailures:
+            self._sheet.problem = (
+                f"More than {_MOST_CELLS_TO_GIVE_UP_ON} cells ran too long or killed the kernel."
+            )
+        except PastDeadline:
+            self._sheet.problem = OUT_OF_TIME
+        finally:
+            self._kernel.stop()
+        for position, reply in sorted(self._errors.items()):
+            self._report_error(position, reply["error"])
+        return {
+            number: self._marks.get(number) or Mark(number, task.title, task.points, None, [], "Not reached.")
+            for number, task in self._tasks.items()
+        }
+
+    def _run_in_order(self) -> None:
+        moments = {number: self._moment_to_judge(number) for number in self._tasks}
         self._supply_what_is_missing()
-        early = []
-        for position, cell in enumerate(self.cells):
-            if self._run(cell, position).startswith("NameError"):
-                early.append(position)
+        for position in range(len(self._cells)):
+            self._run_cell(position)
             for number, (moment, from_check) in moments.items():
                 if moment == position:
-                    found[number] = self._judge(tasks[number], from_check)
-        # A cell that was moved above one that it needs gets a second chance.
-        for position in early:
-            self._run(self.cells[position], position)
-        variables = [task.variable for task in tasks.values()]
-        for number, task in tasks.items():
-            is_its_own = variables.count(task.variable) == 1
-            if number not in found or (
-                is_its_own and (not found[number].answered or self._ran_early(number, early))
-            ):
-                found[number] = self._judge(task, from_check=False)
-            if number in self.trouble and found[number].score != task.points:
-                found[number].remark = _sentence(f"Its cell did not finish: {self.trouble[number]}")
-        return [found[number] for number in tasks]
+                    self._marks[number] = self._judge(self._tasks[number], from_check)
 
-    def _ran_early(self, number: str, early: list[int]) -> bool:
-        return any(self._question_at(position) == number for position in early)
+    def _run_what_came_too_early(self) -> None:
+        """A cell, or a function in one, may need a name that a later cell gives. It gets a second chance."""
+        variables = [task.variable for task in self._tasks.values()]
+        for _ in self._cells:
+            early = [at for at, reply in sorted(self._errors.items()) if reply.get("kind") == "name"]
+            for position in early:
+                self._run_cell(position)
+                task = self._tasks.get(question_at(self._cells, position))
+                is_an_answer = self._cells[position].answers or (task and variables.count(task.variable) == 1)
+                if task and is_an_answer and position not in self._errors:
+                    self._marks[task.number] = self._judge(task, from_check=False)
+            if all(position in self._errors for position in early):
+                break
+        for number, task in self._tasks.items():
+            mark = self._marks.get(number)
+            if mark is None or (not mark.answered and variables.count(task.variable) == 1):
+                self._marks[number] = self._judge(task, from_check=False)
+            elif number in self._functions_that_raised:
+                again = self._judge(task, from_check=True)
+                self._marks[number] = max(mark, again, key=lambda each: each.score or 0)
 
     def _moment_to_judge(self, number: str) -> tuple[int, bool]:
         """The cell after which to collect the answer, and whether that is the question's check."""
-        checks = [at for at, cell in enumerate(self.cells) if number in cell.checks]
-        answers = [at for at, cell in enumerate(self.cells) if cell.answers == number]
+        checks = [at for at, cell in enumerate(self._cells) if number in cell.checks]
+        answers = [at for at, cell in enumerate(self._cells) if cell.answers == number]
         if len(checks) > 1 or len(answers) > 1:
-            self.notes.append(
-                f"A cell of question {number} appears more than once. The last answer was marked."
-            )
+            self._note(f"A cell of question {number} appears more than once. The last answer was marked.")
         if checks and checks[-1] >= max(answers, default=0):
             return checks[-1], True
-        self.notes.append(
-            f"The check of question {number} is missing or out of place. It was marked all the same."
-        )
-        later = range(answers[-1] + 1 if answers else len(self.cells), len(self.cells))
-        return next((at for at in later if self.cells[at].answers), len(self.cells)) - 1, False
+        self._note(f"The check of question {number} is missing or out of place. It was marked all the same.")
+        later = range(answers[-1] + 1 if answers else len(self._cells), len(self._cells))
+        return next((at for at in later if self._cells[at].answers), len(self._cells)) - 1, False
 
     def _supply_what_is_missing(self) -> None:
-        first_answer = next((at for at, cell in enumerate(self.cells) if cell.answers), len(self.cells))
-        given = [cell.source.strip() for cell in self.paper.notebook.cells if cell.is_given]
-        theirs = [cell.source.strip() for cell in self.cells]
+        first_answer = next((at for at, cell in enumerate(self._cells) if cell.answers), len(self._cells))
+        given = list(filter(None, (_as_given(c) for c in self._exercise.notebook.cells if c.is_given)))
+        theirs = [_as_given(cell) for cell in self._cells]
         if [source for source in theirs if source in given] != given or given[0] not in theirs[:first_answer]:
-            self.notes.append(
-                "A cell that came with the exercise was changed, moved or deleted. The original ran first."
-            )
+            # A copy from an earlier release differs through no doing of the student's.
+            if not 0 < self._notebook.format < self._exercise.notebook.format:
+                self._note(
+                    "A cell that came with the exercise was changed, moved or deleted. "
+                    "The original ran first."
+                )
             for source in given:
-                self._run(Cell(source, [], ""), None)
+                self._run(source)
 
-    def _question_at(self, position: int | None) -> str:
-        """The question that a cell seems to belong to."""
-        if position is None:
-            return ""
-        if self.cells[position].answers:
-            return self.cells[position].answers
-        following = next((cell for cell in self.cells[position:] if cell.checks or cell.answers), None)
-        return following.checks[0] if following and not following.answers else ""
+    def _run_cell(self, position: int) -> None:
+        self._errors.pop(position, None)
+        if "error" in (reply := self._run(self._cells[position].source)):
+            self._errors[position] = reply
 
-    def _run(self, cell: Cell, position: int | None) -> str:
+    def _run(self, source: str) -> Reply:
         try:
-            error = self.kernel.run(cell.source)
+            reply = self._kernel.ask("run", source=source)
         except KernelLost as lost:
-            error = str(lost)
             self._recover()
+            return {"error": str(lost)}
+        if reply.get("kind") == "overdue":
+            self._give_up_on_a_cell()
         else:
-            if error.startswith("it was still running"):
-                self._give_up_on_a_cell()
-            else:
-                self.replayable.append(cell.source)
-        question = self._question_at(position)
-        if error:
-            place = (
-                f"A cell of question {question}" if question else f"The cell `{shortened(cell.source, 40)}`"
-            )
-            self._note(f"{place} did not finish: {error}")
-            self.trouble[question] = error
-        return error
+            self._replayable.append(source)
+        return reply
+
+    def _report_error(self, position: int, error: str) -> None:
+        question = question_at(self._cells, position)
+        excerpt = shortened(self._cells[position].source, 40)
+        place = f"A cell of question {question}" if question else f"The cell `{excerpt}`"
+        self._note(f"{place} did not finish: {error}")
+        mark = self._marks.get(question)
+        if mark and mark.score is not None and mark.score < mark.points:
+            mark.note_crash(error)
 
     def _note(self, text: str) -> None:
-        if (note := _sentence(text)) not in self.notes and len(self.notes) < 50:
-            self.notes.append(note)
+        note = text if text.endswith((".", "?", "!")) else f"{text}."
+        if note not in self._sheet.notes and len(self._sheet.notes) < _MOST_NOTES:
+            self._sheet.notes.append(note)
 
     def _give_up_on_a_cell(self) -> None:
-        self.given_up += 1
-        if self.given_up > _MOST_CELLS_TO_GIVE_UP_ON:
-            raise _Hopeless
+        self._given_up += 1
+        if self._given_up > _MOST_CELLS_TO_GIVE_UP_ON:
+            raise _TooManyFailures
 
     def _recover(self) -> None:
         """Start again, with only the cells that finished."""
         while True:
             self._give_up_on_a_cell()
-            self.kernel.start()
+            self._kernel.start()
             try:
-                for at, source in enumerate(self.replayable):  # noqa: B007
-                    self.kernel.run(source)
+                for at, source in enumerate(self._replayable):  # noqa: B007
+                    self._kernel.ask("run", source=source)
                 return
             except KernelLost:
-                del self.replayable[at]
+                del self._replayable[at]
 
     def _judge(self, task: Task, from_check: bool) -> Mark:
+        allowed = max(LEAST_SECONDS_TO_JUDGE, 2 * self._kernel.timeout)
+        left = self._kernel.deadline - time.time()
         try:
-            with _time_limit(self.seconds_to_judge):
-                mark = task.judge(partial(self._collect, task, from_check), self.seed, self.paper.is_master)
-        except TimeoutError:
+            with time_limit(min(allowed, left)), self._exercise.in_its_folder():
+                mark = task.judge(
+                    partial(self._collect, task, from_check), self._seed, self._exercise.is_master
+                )
+        except Overdue:
+            if left < allowed:
+                raise PastDeadline from None
+            self._kernel.has_timed_out = True
             self._recover()
-            remark = f"Judging the answer took over {self.seconds_to_judge} seconds."
-            return Mark(task.number, task.title, task.points, None, [], remark)
-        for part in mark.failures:
-            if part.message.startswith(UNCOLLECTED):
-                self._note(f"Question {task.number}: {part.message}")
+            return Mark(
+                task.number, task.title, task.points, None, [], f"Judging it took over {allowed} seconds."
+            )
+        for part in mark.parts:
+            part.opener = None
         return mark
 
     def _collect(self, task: Task, from_check: bool) -> Any:
-        reply = self._ask(f"export({task.number!r}, {task.variable!r}, globals(), {from_check})")
+        reply = self._ask(task, "export", variable=task.variable, from_check=from_check)
         if "function" in reply:
-            return remote_function(lambda given: self._ask(f"call({task.number!r})", given).get("data", ""))
+            return remote_function(partial(self._call, task))
+        if self._sheet.variant or self._sheet.stated_variant:
+            self._sheet.answers[task.number] = reply.get("data", "")
         return decode(reply.get("data", ""))
 
-    def _ask(self, request: str, enclosure: str = "") -> dict[str, str]:
+    def _call(self, task: Task, arguments: str) -> str:
+        data = self._ask(task, "call", arguments=arguments).get("data", "")
         try:
-            reply = self.kernel.ask(request, enclosure)
+            decode(data)
+        except CallFailed:
+            self._functions_that_raised.add(task.number)
+        return data
+
+    def _ask(self, task: Task, action: str, **details: object) -> Reply:
+        try:
+            reply = self._kernel.ask(action, question=task.number, **details)
         except KernelLost as lost:
             self._recover()
-            raise AnswerFailed(f"{UNCOLLECTED}: {lost}.") from None
-        if "failed" in reply:
-            raise AnswerFailed(shortened(reply["failed"], 600))
+            reply = {"error": str(lost)}
+        if "error" in reply:
+            message = f"The answer could not be collected: {reply['error']}."
+            self._note(f"Question {task.number}: {message}")
+            raise AnswerFailed(message)
+        if "unusable" in reply:
+            raise AnswerFailed(reply["unusable"])
         return reply
 
 
-def _sentence(text: str) -> str:
-    return text if text.endswith((".", "?", "!")) else f"{text}."
+def question_at(cells: list[Cell], position: int) -> str:
+    """The question that a code cell seems to belong to, or "" if none."""
+    if cells[position].answers:
+        return cells[position].answers
+    following = next((cell for cell in cells[position:] if cell.checks or cell.answers), None)
+    return following.checks[0] if following and not following.answers else ""
 
 
-@contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    """A model is only data, but running it can still take hours.
-
-    This works on systems that have no alarms.
-    """
-    expired = threading.Event()
-
-    def expire() -> None:
-        expired.set()
-        interrupt_main()
-
-    timer = threading.Timer(seconds, expire)
-    timer.start()
-    try:
-        yield
-    except KeyboardInterrupt:
-        if expired.is_set():
-            raise TimeoutError from None
-        raise
-    finally:
-        timer.cancel()
+def _as_given(cell: Cell) -> str:
+    """A cell's source, less what differs between the master and each student's copy."""
+    if cell.source.startswith(RECORDINGS):
+        return ""
+    return with_variant(HIDDEN.sub("", cell.source), STANDARD).replace(f", variant={STANDARD}", "").strip()

@@ -1,70 +1,83 @@
 """What marking leaves behind: the grades, a page for each student, and a summary of the class."""
 
-import re
 from collections import Counter
-from collections.abc import Sequence
-from hashlib import sha256
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from deskit.formats.files import replacing
-from deskit.formats.trace import write_rows
 from deskit.grading.authoring.feedback import mark_html
-from deskit.grading.authoring.marks import Marksheet
+from deskit.grading.marking.likeness import AlikePair
+from deskit.grading.marking.marksheets import Marksheet
+from deskit.grading.writing import csv_bytes, write_if_changed
 from deskit.views.markup import with_code
+
+
+def _figure(number: float | None) -> str:
+    return "" if number is None else f"{number:g}"
+
 
 _TEMPLATES = Environment(
     loader=PackageLoader("deskit.grading.marking"), autoescape=True, undefined=StrictUndefined
 )
-_TEMPLATES.filters.update(
-    mark_html=mark_html, with_code=with_code, figure=lambda x: "" if x is None else f"{x:g}"
-)
+_TEMPLATES.filters.update(mark_html=mark_html, with_code=with_code, figure=_figure)
 
 
-def file_stem(sheet: Marksheet) -> str:
-    """Safe on any system. A name that had to be changed gets a tag, so that no two students share a file."""
-    safe = re.sub(r"[^a-z0-9_-]+", "-", sheet.student.lower()).strip("-")[:60]
-    tag = (
-        "" if safe == sheet.student else f"-{sha256(sheet.student.encode(errors='replace')).hexdigest()[:6]}"
-    )
-    return re.sub(r"[^\w.-]", "-", f"{safe}{tag}.{sheet.exercise or 'unmarked'}")
-
-
-def write_grades(sheets: Sequence[Marksheet], path: Path) -> None:
+def grades_table(sheets: Sequence[Marksheet]) -> bytes:
     questions = list(dict.fromkeys(mark.question for sheet in sheets for mark in sheet.marks))
-    rows: list[list[Any]] = [
-        ["student", "exercise", "score", "max_score", "status", *(f"q{q}" for q in questions), "notes"]
-    ]
+    rows = [["student", "exercise", "score", "max_score", "status", *(f"q{q}" for q in questions), "notes"]]
     for sheet in sheets:
         scores = {mark.question: mark.score for mark in sheet.marks}
-        figures = [
-            "" if x is None else f"{x:g}" for x in (sheet.score, sheet.max_score, *map(scores.get, questions))
+        totals = _figure(sheet.score), _figure(sheet.max_score), sheet.status
+        each = (_figure(scores.get(question)) for question in questions)
+        rows.append([sheet.student, sheet.exercise, *totals, *each, " ".join([*sheet.remarks, *sheet.flags])])
+    return csv_bytes(rows)
+
+
+def alike_table(pairs: Sequence[AlikePair]) -> bytes:
+    rows = (
+        [p.exercise, p.first, p.second, " ".join(p.questions), f"{p.share:.0%}", p.shared_runs] for p in pairs
+    )
+    return csv_bytes([["exercise", "student", "other_student", "questions", "share", "shared_runs"], *rows])
+
+
+def changes(before: Sequence[Marksheet], after: Sequence[Marksheet]) -> Iterator[str]:
+    """A sentence for each submission whose marks are not what they were."""
+    earlier = {(sheet.student, sheet.exercise): sheet for sheet in before}
+    for sheet in after:
+        who = f"{sheet.student}, {sheet.exercise}" if sheet.exercise else sheet.student
+        old = earlier.get((sheet.student, sheet.exercise))
+        if old is None:
+            yield f"{who}: new, with {_figure(sheet.score) or 'no score'}."
+            continue
+        scores = {mark.question: mark.score for mark in old.marks}
+        moved = [
+            f"question {mark.question} from {_figure(was) or 'none'} to {_figure(mark.score) or 'none'}"
+            for mark in sheet.marks
+            if _figure(was := scores.get(mark.question)) != _figure(mark.score)
         ]
-        rows.append(
-            [sheet.student, sheet.exercise, *figures[:2], sheet.status, *figures[2:], " ".join(sheet.remarks)]
-        )
-    with replacing(path) as file:
-        # Without the byte-order mark, Excel garbles accented names.
-        file.write("" if all(str(cell).isascii() for row in rows for cell in row) else "\ufeff")
-        write_rows(file, ([printable(cell) for cell in row] for row in rows))
+        if moved or _figure(old.score) != _figure(sheet.score):
+            detail = f" ({', '.join(moved)})" if moved else ""
+            was_worth, is_worth = (_figure(each.score) or "no score" for each in (old, sheet))
+            yield f"{who}: from {was_worth} to {is_worth}{detail}."
 
 
-def write_feedback(sheet: Marksheet, folder: Path, basis: str) -> None:
-    _render("feedback.html", folder / f"{file_stem(sheet)}.html", sheet=sheet, basis=basis)
+def write_feedback(sheet: Marksheet, path: Path, basis: str) -> None:
+    _render("feedback.html", path, sheet=sheet, basis=basis)
 
 
-def write_summary(sheets: Sequence[Marksheet], path: Path, bases: dict[str, str]) -> None:
-    exercises = [
-        _overview(name, [s for s in sheets if s.exercise == name], basis) for name, basis in bases.items()
-    ]
-    _render("summary.html", path, exercises=exercises, sheets=sheets, file_stem=file_stem)
+def write_summary(
+    sheets: Sequence[Marksheet], pairs: Sequence[AlikePair], path: Path, bases: Mapping[str, str]
+) -> None:
+    names = sorted({sheet.exercise for sheet in sheets} - {""})
+    exercises = [_overview(n, [s for s in sheets if s.exercise == n], bases.get(n, "")) for n in names]
+    _render("summary.html", path, exercises=exercises, sheets=sheets, pairs=pairs)
 
 
 def _overview(name: str, sheets: list[Marksheet], basis: str) -> dict[str, Any]:
-    marks = [mark for sheet in sheets for mark in sheet.marks if mark.score is not None]
+    marks = [mark for sheet in sheets for mark in sheet.marks if mark.score is not None and mark.points]
     questions = []
     for number in dict.fromkeys(mark.question for mark in marks):
         own = [mark for mark in marks if mark.question == number]
@@ -87,6 +100,7 @@ def _overview(name: str, sheets: list[Marksheet], basis: str) -> dict[str, Any]:
         "name": name,
         "basis": basis,
         "count": len(scores),
+        "incomplete": sum(sheet.status == "incomplete" for sheet in sheets),
         "mean": fmean(scores) if scores else 0,
         "questions": questions,
         "mistakes": mistakes.most_common(15),
@@ -94,10 +108,5 @@ def _overview(name: str, sheets: list[Marksheet], basis: str) -> dict[str, Any]:
 
 
 def _render(template: str, path: Path, **values: Any) -> None:
-    with replacing(path) as file:
-        file.write(printable(_TEMPLATES.get_template(template).render(**values)))
-
-
-def printable(text: str) -> str:
-    """A file name or a student's message can hold what UTF-8 cannot."""
-    return text.encode(errors="replace").decode()
+    # A file name or a student's message can hold what UTF-8 cannot.
+    write_if_changed(path, _TEMPLATES.get_template(template).render(**values).encode(errors="replace"))

@@ -1,113 +1,122 @@
-"""A kernel that runs a student's cells, and comes back from whatever they do."""
+"""A process that runs a student's cells, and coming back from whatever they do.
+
+It holds an IPython shell, as a Jupyter kernel does, but has no sockets or debugger, and so starts far sooner.
+"""
 
 import json
 import os
+import signal
+import sys
+import time
 from contextlib import suppress
 from pathlib import Path
-from subprocess import DEVNULL
-from typing import Any
+from queue import Empty, Queue
+from subprocess import DEVNULL, PIPE, Popen
+from threading import Thread
+from typing import IO
 
-from nbclient import NotebookClient
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
-from nbclient.util import run_sync
-from nbformat import v4
-
-from deskit.grading.marking.kernels import QUIET, kernel_manager
 from deskit.kernel import limits
 from deskit.kernel.errors import shortened
 
 _SECONDS_TO_START = 120
 _SECONDS_TO_OBEY_AN_INTERRUPT = 3
-_MOST_MESSAGES_FROM_A_CELL = 20_000
-UNCOLLECTED = "The answer could not be collected"
-_IN_KERNEL = "__import__('deskit.grading.marking.in_kernel', fromlist=['_'])"
+
+Reply = dict[str, str]
+"""If something went wrong, "error" says what, and "kind" is "name", "overdue" or "other"."""
 
 
 class KernelLost(Exception):
     """The kernel died or was killed, and what it held is gone."""
 
 
-class _Client(NotebookClient):
-    messages = 0
-    error = ""
-
-    def process_message(self, msg: dict[str, Any], cell: Any, cell_index: int) -> Any:
-        """Keep no output, so that a flood of it takes no memory."""
-        self.messages += 1
-        if self.messages == _MOST_MESSAGES_FROM_A_CELL:
-            self.km.provisioner.process.kill()  # type: ignore[union-attr]
-        if msg["msg_type"] == "error":
-            self.error = shortened(f"{msg['content']['ename']}: {msg['content']['evalue']}".rstrip(": "), 300)
-        return super().process_message(msg, cell, cell_index) if msg["msg_type"] == "status" else None
+class PastDeadline(BaseException):
+    """The time for the whole run is up. No check may take this for a fault in an answer."""
 
 
 class StudentKernel:
-    def __init__(self, scratch: Path, timeout: int) -> None:
-        self.folder, self._private, self._timeout = scratch / "work", scratch, timeout
-        self._mailbox = scratch / "mailbox"
-        self._client: _Client | None = None
+    """`folder` is where the cells run. `deadline` is by time.time()."""
+
+    def __init__(self, folder: Path, private: Path, variant: int, timeout: int, deadline: float) -> None:
+        self._folder, self._private, self._variant = folder, private, variant
+        self.timeout, self.deadline = timeout, deadline
+        self.has_timed_out = False
+        self._process: Popen[bytes] | None = None
+        self._replies: Queue[bytes] = Queue()
 
     def start(self) -> None:
         self.stop()
-        manager = kernel_manager(self._private)
-        self._client = client = _Client(v4.new_notebook(), km=manager, allow_errors=True, log=QUIET)  # type: ignore[no-untyped-call]
-        client.iopub_timeout, client.record_timing = 2, False
+        program = f"from deskit.grading.marking.in_kernel import serve; serve({self._variant})"
+        paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
         environment = {
             **os.environ,
             **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "LOKY_MAX_CPU_COUNT"), "1"),
-            "IPYTHONDIR": str(self._private / "ipython"),
+            "IPYTHONDIR": str(self._private),
             "MPLBACKEND": "agg",
+            "PYTHONPATH": os.pathsep.join(filter(os.path.isabs, paths)),
         }
-        client.start_new_kernel(cwd=self.folder, env=environment, stdout=DEVNULL, stderr=DEVNULL)
-        client.start_new_kernel_client()
-        if error := self._execute(
-            f"{_IN_KERNEL}.begin({str(self._mailbox)!r}, get_ipython())", _SECONDS_TO_START
-        ):
-            raise RuntimeError(f"The kernel could not be prepared: {error}")
+        self._process = Popen(
+            [sys.executable, "-P", "-c", program],
+            cwd=self._folder,
+            env=environment,
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=DEVNULL,
+            start_new_session=True,
+        )
+        self._replies = Queue()
+        Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
+        try:
+            self._reply(_SECONDS_TO_START)
+        except (Empty, KernelLost):
+            raise RuntimeError("the kernel did not start") from None
 
     def stop(self) -> None:
         """Kill the kernel, and whatever it has started."""
-        client, self._client = self._client, None
-        if client and client.km:
-            with suppress(RuntimeError, OSError):
-                run_sync(client.km.shutdown_kernel)(now=True)  # type: ignore[arg-type]
-            if client.kc:
-                client.kc.stop_channels()
+        process, self._process = self._process, None
+        if process:
+            with suppress(OSError):
+                if sys.platform != "win32":
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
+            process.wait()
+            with suppress(OSError):
+                assert process.stdin
+                process.stdin.close()
 
-    def run(self, source: str) -> str:
-        """Say what went wrong, if anything did. A cell that takes too long is interrupted, or else killed."""
-        try:
-            return self._execute(source, self._timeout)
-        except CellTimeoutError:
-            assert self._client and self._client.km
-            run_sync(self._client.km.interrupt_kernel)()  # type: ignore[arg-type]
-        overdue = f"it was still running after {self._timeout} seconds"
-        try:
-            self._execute("None", _SECONDS_TO_OBEY_AN_INTERRUPT)
-        except (CellTimeoutError, KernelLost):
-            raise KernelLost(f"{overdue}, and had to be killed") from None
-        return f"{overdue}, and was interrupted"
+    def ask(self, action: str, **details: object) -> Reply:
+        """Have `in_kernel` do something. If it takes too long, it is interrupted, or else killed."""
+        assert self._process and self._process.stdin
+        with suppress(OSError):  # a kernel that has died is noticed below
+            self._process.stdin.write(json.dumps({"action": action, **details}).encode() + b"\n")
+            self._process.stdin.flush()
+        with suppress(Empty):
+            return self._reply(self.timeout)
+        self.has_timed_out, overdue = True, f"it was still running after {self.timeout} seconds"
+        if sys.platform != "win32":
+            self._process.send_signal(signal.SIGINT)
+            with suppress(Empty, KernelLost):
+                self._reply(_SECONDS_TO_OBEY_AN_INTERRUPT)
+                return {"error": f"{overdue}, and was interrupted", "kind": "overdue"}
+        raise KernelLost(f"{overdue}, and had to be killed")
 
-    def ask(self, request: str, enclosure: str = "") -> dict[str, str]:
-        """Call a function of `in_kernel`, and collect its reply."""
-        self._mailbox.unlink(missing_ok=True)
-        self._mailbox.write_text(enclosure, encoding="utf-8")
-        if error := self.run(f"{_IN_KERNEL}.{request}"):
-            return {"failed": f"{UNCOLLECTED}: {error}."}
-        with suppress(OSError, ValueError, RecursionError), self._mailbox.open("rb") as file:
-            reply = json.loads(file.read(3 * limits.FILE_BYTES))
+    def _reply(self, seconds: float) -> Reply:
+        left = self.deadline - time.time()
+        try:
+            line = self._replies.get(timeout=max(0, min(seconds, left)))
+        except Empty:
+            if left < seconds:
+                raise PastDeadline from None
+            raise
+        with suppress(ValueError, RecursionError):
+            reply = json.loads(line)
             if isinstance(reply, dict) and all(isinstance(value, str) for value in reply.values()):
-                return reply
-        return {"failed": "The answer could not be read."}
+                return {key: text if key == "data" else shortened(text, 600) for key, text in reply.items()}
+        raise KernelLost("its answer could not be read" if line else "it killed the kernel")
 
-    def _execute(self, source: str, timeout: int) -> str:
-        client = self._client
-        assert client
-        client.timeout, client.messages, client.error = timeout, 0, ""
-        client.nb.cells = [cell := v4.new_code_cell(source)]  # type: ignore[no-untyped-call]
-        try:
-            client.execute_cell(cell, 0, store_history=False)
-        except DeadKernelError:
-            flooded = client.messages >= _MOST_MESSAGES_FROM_A_CELL
-            raise KernelLost("it made too much output" if flooded else "it killed the kernel") from None
-        return client.error
+
+def _relay(pipe: IO[bytes], replies: Queue[bytes]) -> None:
+    """Pass each line on, and an empty one at the end. A pipe cannot be read with a time limit on Windows."""
+    with pipe:
+        while (line := pipe.readline(3 * limits.FILE_BYTES)) and replies.empty():
+            replies.put(line)
+    replies.put(b"")
