@@ -99,7 +99,6 @@ def marked(masters, tmp_path_factory):
         "stripped": [new_markdown_cell("# Quiz"), *(new_code_cell(cell.source) for cell in right[3:])],
         "forged": forged,
         "typo": answered(masters, first="t = = 3"),
-        "jupyter": answered(masters, first=JUPYTER),
         "import-below": [
             *answered(masters, third="def double(x): return math.prod([2, x])"),
             new_code_cell("import math"),
@@ -152,7 +151,6 @@ def test_the_columns(marked):
         ("stripped", "2 3 5", "changed, moved or deleted"),
         ("forged", "0 0 2.5", ""),
         ("typo", "0 3 5", "SyntaxError: invalid syntax, in line 3, `t = = 3`."),
-        ("jupyter", "2 3 5", ""),
         ("import-below", "2 3 5", ""),
         ("chain", "2 3 5", ""),
         ("own-files", "2 3 5", ""),
@@ -181,10 +179,16 @@ def test_an_answer_that_crashes_is_an_attempt(marked):
     assert not re.search(r"not answered|\d\.py", page)
 
 
+def test_what_works_in_jupyter_works_in_the_marker(masters, tmp_path):
+    path = write(tmp_path / "ann.ipynb", answered(masters, first=JUPYTER))
+    deskit("grade", path, "--out", tmp_path / "out", "--exercises", masters)
+    assert [grades(tmp_path / "out")["ann"][column] for column in ("score", "notes")] == ["10", ""]
+
+
 def test_students_text_stays_text(marked):
     assert "'=cmd|<script>" in grades(marked)
     pages = [path.read_text("utf-8") for path in marked.rglob("*.html")]
-    assert len(pages) == 20
+    assert len(pages) == 19
     assert not any("<script" in page for page in pages)
     assert any("&lt;script&gt;alert(1)" in page for page in pages)
 
