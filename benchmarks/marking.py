@@ -1,7 +1,8 @@
-"""Marking a class on exercise 06: python -m benchmarks.marking
+"""Marking a class on exercise 06: python -m benchmarks.marking [SIZE]
 
 A third of the notebooks are right, a third have a wrong job shop, and a third are blank. The peer is nbclient
 running one of each as a student would, and marking nothing. Its time is scaled to the size of the class.
+The same class is then marked again, with nothing changed.
 """
 
 import csv
@@ -41,6 +42,19 @@ def megabytes(process: psutil.Process) -> float:
     return 0.0
 
 
+def grade(submissions: Path, out: Path) -> tuple[float, list[float]]:
+    """The seconds that `deskit grade` takes, and the megabytes of all its processes four times a second."""
+    command = [sys.executable, "-m", "deskit", "grade", submissions, "--out", out, "--exercises", EXERCISES]
+    began, memory = time.perf_counter(), []
+    marker = psutil.Popen(command, stdout=subprocess.DEVNULL)
+    while marker.poll() is None:
+        memory.append(megabytes(marker))
+        time.sleep(0.25)
+    if marker.returncode:
+        raise SystemExit("deskit grade failed.")
+    return time.perf_counter() - began, memory
+
+
 def main(size: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         submissions, out = Path(scratch, "class"), Path(scratch, "out")
@@ -49,29 +63,18 @@ def main(size: int) -> None:
         for path in sorted(submissions.iterdir())[:3]:
             NotebookClient(nbformat.read(path, 4), kernel_name="python3").execute()
         peer = (time.perf_counter() - began) / 3 * size
-        command = [
-            sys.executable,
-            "-m",
-            "deskit",
-            "grade",
-            submissions,
-            "--out",
-            out,
-            "--exercises",
-            EXERCISES,
-        ]
-        began, memory = time.perf_counter(), []
-        marker = psutil.Popen(command, stdout=subprocess.DEVNULL)
-        while marker.poll() is None:
-            memory.append(megabytes(marker))
-            time.sleep(0.25)
-        seconds = time.perf_counter() - began
+        seconds, memory = grade(submissions, out)
+        first_marks = (out / "grades.csv").read_bytes()
+        again, _ = grade(submissions, out)
+        if (out / "grades.csv").read_bytes() != first_marks:
+            raise SystemExit("The regrade changed the marks.")
         with (out / "grades.csv").open(encoding="utf-8-sig") as file:
             print("scores:", dict(Counter(row["score"] for row in csv.DictReader(file))))
     quarter = len(memory) // 4
     print(f"{size} notebooks in {seconds:.0f} s: {seconds / peer:.2f} of the peer's {peer:.0f} s")
     peaks = (f"{max(memory[at * quarter : (at + 1) * quarter]):.0f}" for at in range(4))
     print(f"peak memory of all its processes, in each quarter of the run: {', '.join(peaks)} MB")
+    print(f"a regrade with nothing changed in {again:.1f} s: {again / seconds:.3f} of the first run")
 
 
 if __name__ == "__main__":
