@@ -33,7 +33,5 @@ dependencies:
   - traitlets>=5.14
   - pip
   - pip:
-      # Version 2 carries Graphviz inside its wheels.
-      - pygraphviz>=2.0
       - nbval>=0.11,<0.12
       - --editable .

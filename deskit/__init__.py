@@ -26,14 +26,14 @@ if TYPE_CHECKING:
     from deskit.analysis.output.intervals import confidence_interval
     from deskit.analysis.output.steady_state import autocorrelation, batch_means, warm_up
     from deskit.grading.authoring.exercise import Exercise
-    from deskit.widgets.capacity import CapacitySliders
-    from deskit.widgets.experiment import Experiment
-    from deskit.widgets.hundred_intervals import HundredIntervals
-    from deskit.widgets.inversion import Inversion
-    from deskit.widgets.lattice import Lattice
-    from deskit.widgets.question import Question
+    from deskit.widgets.demonstrations.capacity import CapacitySliders
+    from deskit.widgets.demonstrations.experiment import Experiment
+    from deskit.widgets.demonstrations.hundred_intervals import HundredIntervals
+    from deskit.widgets.demonstrations.inversion import Inversion
+    from deskit.widgets.demonstrations.lattice import Lattice
+    from deskit.widgets.demonstrations.question import Question
+    from deskit.widgets.demonstrations.warm_up import WarmUpSlider
     from deskit.widgets.stepper import Stepper
-    from deskit.widgets.warm_up import WarmUpSlider
 
 __all__ = [
     "Arrivals",
@@ -84,15 +84,15 @@ __all__ = [
 
 # Imported on first use, so that the engine alone starts quickly and needs no widgets.
 _LAZY = {
-    "CapacitySliders": "deskit.widgets.capacity",
+    "CapacitySliders": "deskit.widgets.demonstrations.capacity",
     "Exercise": "deskit.grading.authoring.exercise",
-    "Experiment": "deskit.widgets.experiment",
-    "HundredIntervals": "deskit.widgets.hundred_intervals",
-    "Inversion": "deskit.widgets.inversion",
-    "Lattice": "deskit.widgets.lattice",
-    "Question": "deskit.widgets.question",
+    "Experiment": "deskit.widgets.demonstrations.experiment",
+    "HundredIntervals": "deskit.widgets.demonstrations.hundred_intervals",
+    "Inversion": "deskit.widgets.demonstrations.inversion",
+    "Lattice": "deskit.widgets.demonstrations.lattice",
+    "Question": "deskit.widgets.demonstrations.question",
     "Stepper": "deskit.widgets.stepper",
-    "WarmUpSlider": "deskit.widgets.warm_up",
+    "WarmUpSlider": "deskit.widgets.demonstrations.warm_up",
     "autocorrelation": "deskit.analysis.output.steady_state",
     "batch_means": "deskit.analysis.output.steady_state",
     "compare": "deskit.analysis.experiments.designs",
@@ -109,7 +109,7 @@ display.VIEWS.update(
     fit_plot="deskit.views.figures.fits",
     gantt_figure="deskit.views.figures.gantt",
     model_bundle="deskit.views.static_output",
-    welch_figure="deskit.views.svg.warm_up",
+    welch_figure="deskit.views.figures.welch",
 )
 
 

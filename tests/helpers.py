@@ -44,6 +44,16 @@ def click(stepper, action, **fields):
     return shown(stepper)
 
 
+def slide(panel, **values):
+    """Move sliders and menus, which are named with _ for a space, and return the text of each slot."""
+    controls = {
+        re.sub("[ -]", "_", key.removeprefix("setting ")): own for key, own in panel._controls.items()
+    }
+    for name, value in values.items():
+        controls[name].value = value
+    return shown(panel)
+
+
 def shown(stepper):
     return {name: text_of(html) for name, html in stepper._frame["slots"].items()}
 

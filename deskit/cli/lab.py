@@ -11,6 +11,7 @@ import click
 from deskit.formats.course import START_PAGE, copy_afresh, copy_course
 
 DEFAULT_FOLDER = Path("~/deskit-course")
+_EXTENSIONS = Path(__file__).parents[1] / "widgets" / "static" / "labextensions"
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -34,6 +35,8 @@ def lab(arguments: tuple[str, ...], fresh: str | None, copy_only: bool) -> None:
         *(sys.executable, "-m", "jupyterlab"),
         f"--ServerApp.root_dir={folder}",
         f"--LabApp.default_url=/lab/tree/{page}",
+        # An editable installation has only the copy of the extension that was made when it was installed.
+        f"--LabApp.extra_labextensions_path={_EXTENSIONS}",
         *arguments[has_folder:],
     ]
     if os.name == "posix":

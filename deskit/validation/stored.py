@@ -11,8 +11,8 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 
 from deskit.formats.files import replacing
 from deskit.formats.notebook_file import notebook_text
-from deskit.grading.marking.kernels import kernel_manager
 from deskit.validation.findings import Fault, place_of
+from deskit.validation.kernels import kernel_manager
 from deskit.validation.outputs import Message, OutputWidgets, without_warning_sources
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"

@@ -52,7 +52,7 @@ def button(label: object, action: str, key: object = None, **attributes: object)
 
 
 def clickable(key: str, name: str, style: str, *contents: object, action: str = "define") -> Markup:
-    """A part of a picture that acts as a button."""
+    """Return a part of a picture that acts as a button. The arrow keys reach it, and Tab passes it by."""
     return tag(
         "g",
         *contents,
@@ -60,7 +60,7 @@ def clickable(key: str, name: str, style: str, *contents: object, action: str = 
         data_action=action,
         data_key=key,
         role="button",
-        tabindex=0,
+        tabindex=-1,
         aria_label=name,
     )
 

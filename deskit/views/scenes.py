@@ -1,21 +1,22 @@
 """Choosing the scene for a model."""
 
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
-from deskit.graphs.model import EventGraph
 from deskit.language.model import BaseModel
-from deskit.lines.model import Line
 from deskit.views.graph.scene import GraphScene
 from deskit.views.line.scene import LineScene
-from deskit.views.scene import Scene
+from deskit.views.scene import STAGE, Scene, Size
 
-_WIDEST_IN_A_NARROW_SPACE = 620
+_SCENES: dict[str, Callable[[Any, Size], Scene]] = {"event graph": GraphScene, "line": LineScene}
+
+
+def scene_for(model: BaseModel, room: Size = STAGE) -> Scene:
+    # Models that differ only in their positions are equal, so the cache is told the positions too.
+    return _cached_scene(model, tuple(model.positions.items()), room)
 
 
 @lru_cache(maxsize=16)
-def scene_for(model: BaseModel, narrow: bool = False) -> Scene:
-    if isinstance(model, Line):
-        return LineScene(model)
-    assert isinstance(model, EventGraph)
-    scene = GraphScene(model)
-    return GraphScene(model, brief=True) if narrow and scene.width > _WIDEST_IN_A_NARROW_SPACE else scene
+def _cached_scene(model: BaseModel, _positions: object, room: Size) -> Scene:
+    return _SCENES[model.kind](model, room)

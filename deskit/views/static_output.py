@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from html import unescape
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -17,39 +18,60 @@ from deskit.views.numbers import event_text, time_text, value_text
 from deskit.views.scene import Scene
 from deskit.views.scenes import scene_for
 
-PICTURE_CSS = (Path(__file__).parent / "picture.css").read_text(encoding="utf-8")
+_HERE = Path(__file__).parent
+STYLES = {
+    "dk-picture": (_HERE / "picture.css").read_text(encoding="utf-8"),
+    "dk-plot": (_HERE / "svg" / "plot.css").read_text(encoding="utf-8"),
+}
+"""The styles of each class of SVG. They use the colours of the page that it is on."""
 
-# An image cannot read the page's theme variables, but it is told whether the page is dark.
-_STANDALONE_CSS = PICTURE_CSS + (Path(__file__).parent / "standalone.css").read_text(encoding="utf-8")
+# An image cannot read the page's colours, but it is told whether the page is dark.
+_OWN_COLOURS = (_HERE / "standalone.css").read_text(encoding="utf-8")
 _MOST_ROWS = 16
 _DETAILS = (".busy", ".waiting", ".left", ".turned_away")
 
 
 def model_bundle(model: BaseModel) -> dict[str, str]:
-    return {"text/html": image(scene_for(model), None, None), "text/plain": repr(model)}
+    return {"text/html": as_image(scene_for(model).picture(None, None)), "text/plain": repr(model)}
 
 
-def stepper_bundle(scene: Scene, engine: Engine, step: Step | None) -> dict[str, str]:
-    """The text is a summary that does not vary with fonts or versions, for nbval to compare."""
-    heading = (
+def run_as_text(scene: Scene, engine: Engine) -> str:
+    """Return a summary that does not vary with fonts or versions, for `deskit validate` to compare."""
+    future, state = "; ".join(_future(engine)) or "empty", "; ".join(_state(engine))
+    return f"{_heading(scene, engine)}\nFuture event list: {future}\nState: {state}"
+
+
+def run_as_html(scene: Scene, engine: Engine, step: Step | None) -> Markup:
+    pairs = zip_longest(_future(engine), _state(engine)[:_MOST_ROWS], fillvalue="")
+    rows = (tag("tr", *_left(cells)) for cells in pairs)
+    return joined(
+        [
+            tag("p", bold(_heading(scene, engine))),
+            as_image(scene.picture(engine, step)),
+            scene.explanation(engine, step) if step else "",
+            tag("table", heading_row("Future event list", "State"), tag("tbody", *rows)),
+        ]
+    )
+
+
+def _heading(scene: Scene, engine: Engine) -> str:
+    return (
         f"{scene.model.name}: step {engine.steps}, t = {time_text(engine.clock)}, seed {engine.streams.seed}"
     )
-    future = [
+
+
+def _future(engine: Engine) -> list[str]:
+    events = [
         f"{event_text(e.event, e.args)} at {time_text(e.time)}" for e in engine.future.first(_MOST_ROWS)
     ]
-    if len(engine.future) > len(future):
-        future.append(f"and {len(engine.future) - len(future):,} more")
+    if len(engine.future) > len(events):
+        events.append(f"and {len(engine.future) - len(events):,} more")
+    return events
+
+
+def _state(engine: Engine) -> list[str]:
     variables = engine.variables().items()
-    state = [f"{name} = {_brief(value)}" for name, value in variables if not name.endswith(_DETAILS)]
-    rows = (tag("tr", *_left(cells)) for cells in zip_longest(future, state[:_MOST_ROWS], fillvalue=""))
-    html = [
-        tag("p", bold(heading), ". This is a picture: run the cell to get the stepper."),
-        image(scene, engine, step),
-        scene.explanation(engine, step) if step else "",
-        tag("table", heading_row("Future event list", "State"), tag("tbody", *rows)),
-    ]
-    text = f"{heading}\nFuture event list: {'; '.join(future) or 'empty'}\nState: {'; '.join(state)}"
-    return {"text/html": tag("div", joined(html)), "text/plain": text}
+    return [f"{name} = {_brief(value)}" for name, value in variables if not name.endswith(_DETAILS)]
 
 
 def _left(cells: Sequence[str]) -> list[Markup]:
@@ -66,8 +88,19 @@ def _brief(value: Any) -> str:
     return shortened(f"[{', '.join(map(value_text, value.cells))}]")
 
 
-def image(scene: Scene, engine: Engine | None, step: Step | None) -> Markup:
-    # JupyterLab strips inline SVG from a notebook that is not yet trusted, and keeps images.
-    svg = scene.picture(engine, step, " ".join(_STANDALONE_CSS.split()))
-    source = f"data:image/svg+xml;base64,{b64encode(svg.encode(errors='replace')).decode()}"
-    return tag("img", src=source, alt=f"Picture of {scene.model.name}", width=round(scene.width * 1.1))
+def standalone(svg: Markup) -> str:
+    """Return a picture or a plot as an SVG file, which carries its own styles."""
+    opening, _, rest = str(svg).partition(">")
+    styles = " ".join((STYLES[_attribute(svg, "class")] + _OWN_COLOURS).split())
+    return f'{opening} xmlns="http://www.w3.org/2000/svg"><style>{styles}</style>{rest}'
+
+
+def as_image(svg: Markup) -> Markup:
+    """JupyterLab strips inline SVG from a notebook that is not yet trusted, and keeps images."""
+    source = f"data:image/svg+xml;base64,{b64encode(standalone(svg).encode(errors='replace')).decode()}"
+    width = round(1.1 * float(_attribute(svg, "viewBox").split()[2]))
+    return tag("img", src=source, alt=f"Picture of {_attribute(svg, 'aria-label')}", width=width)
+
+
+def _attribute(svg: Markup, name: str) -> str:
+    return unescape(str(svg).partition(f' {name}="')[2].partition('"')[0])

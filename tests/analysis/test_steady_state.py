@@ -31,7 +31,7 @@ from deskit.analysis.output.series import Subject
 from deskit.analysis.output.settling import unsettled
 from deskit.analysis.output.slices import Slice
 from deskit.kernel.errors import ModelWarning, warnings_to
-from tests.helpers import click, graph, ticker
+from tests.helpers import graph, slide, ticker
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -265,7 +265,7 @@ def test_bad_input_is_refused_with_the_cause(attempt, words):
 @pytest.mark.parametrize("figure", [{"watch": "beds.count"}, {"tally": "exit.time"}])
 def test_the_sliders_interval_is_that_of_replicate_with_the_same_warmup(figure):
     slider = WarmUpSlider(AMPLE, 5, 60, **figure)
-    table = click(slider, "slide", cut="50", window="3")["table"]
+    table = slide(slider, cut_off=50, smoothing=3)["table"]
     with warnings.catch_warnings(action="ignore"):
         kept, whole = (replicate(AMPLE, 5, 60, warmup=cut, **figure).iloc[:, 0] for cut in (15, 0))
     assert slider.cutoff == 15
@@ -278,5 +278,4 @@ def test_the_slider_at_its_limits():
     assert "does not settle" in slider._page
     assert "misses it" in repr(slider)
     assert "<i>" not in slider._frame["slots"]["plot"]
-    assert "too little left" in click(slider, "slide", cut="200")["table"]
-    assert "nonsense" in click(slider, "slide", cut="nonsense")["table"]
+    assert "too little left" in slide(slider, cut_off=200)["table"]

@@ -10,7 +10,7 @@ def server(tmp_path_factory):
     if not CHROMIUM:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("there is no chromium on the PATH")
-    with running_lab(tmp_path_factory.mktemp("lab")) as running:
+    with running_lab(tmp_path_factory.mktemp("lab"), os.environ.get("DESKIT_BROWSER", "chromium")) as running:
         yield running
 
 

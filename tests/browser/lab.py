@@ -14,6 +14,7 @@ import nbformat
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 _QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--no-first-run"]
 _SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -28,6 +29,7 @@ class Lab:
     def __init__(self, folder, url, token, browser):
         self.folder, self.url, self.token, self.browser = folder, url, token, browser
         self._numbers = count()
+        self.name = ""
         self.page = None
 
     def visit(self, path="", scale=1):
@@ -45,15 +47,24 @@ class Lab:
 
     def run(self, *cells, scale=1):
         """Run the cells in a new notebook, with deskit's names imported."""
-        name = f"test-{next(self._numbers)}.ipynb"
+        self.write(*cells, scale=scale)
+        self.command("notebook:run-all-cells")
+        return self.page
+
+    def write(self, *cells, scale=1):
+        """Open a new notebook, and leave its cells unrun."""
+        self.name = name = f"test-{next(self._numbers)}.ipynb"
         notebook = nbformat.v4.new_notebook(
             metadata={"kernelspec": {"name": "python3", "display_name": "Python"}}
         )
         notebook.cells = [nbformat.v4.new_code_cell(source) for source in ("from deskit import *", *cells)]
         nbformat.write(notebook, self.folder / name)
-        self.visit(name, scale)
-        self.command("notebook:run-all-cells")
-        return self.page
+        return self.visit(name, scale)
+
+    def saved(self):
+        """Wait until the notebook has no unsaved changes, and return the text of its file."""
+        self.page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
+        return (self.folder / self.name).read_text(encoding="utf-8")
 
     def command(self, name, **arguments):
         self.page.evaluate(
@@ -73,7 +84,7 @@ class Lab:
 
 
 @contextmanager
-def running_lab(scratch):
+def running_lab(scratch, browser_name="chromium"):
     for plugin, settings in _SETTINGS.items():
         path = scratch / "settings" / f"{plugin}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -96,7 +107,10 @@ def running_lab(scratch):
     try:
         url = _wait_for_url(scratch, server)
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+            if browser_name == "firefox":
+                browser = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+            else:
+                browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
             yield Lab(scratch / "course", url, token, browser)
             browser.close()
     finally:

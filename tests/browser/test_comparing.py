@@ -20,6 +20,9 @@ def test_a_counterexample_opens_side_by_side(lab):
     press(right, "Vertex FINSH")
     expect(right).to_contain_text("runs NEXTG(TASK) at once")
     expect(left).not_to_contain_text("State changes")
+    expect(right.locator("button.differs").first).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(right).not_to_contain_text("State changes")
     press(panel, "Just before they part")
     expect(panel).to_contain_text("They agree now")
 
@@ -31,8 +34,8 @@ def test_the_tie_explorer(lab):
 
 
 def test_the_capacity_sliders_redraw(lab):
-    panel = lab.run("CapacitySliders(waiting_places=4, load=1.0)").locator(".dk-stepper")
+    panel = lab.run("CapacitySliders(waiting_places=4, load=1.0)").locator(".dk-capacity")
     row = panel.get_by_role("row", name="share lost")
     expect(row).to_contain_text("0.167")
-    panel.get_by_role("slider", name="waiting places").fill("0")
+    panel.get_by_role("slider", name="waiting places").press("Home")
     expect(row).to_contain_text("0.500")

@@ -16,12 +16,24 @@ def test_the_experiment_panel_answers_while_a_long_run_is_under_way(lab):
     expect(panel.get_by_role("button", name="Resume")).to_be_visible()
 
 
+def test_the_notebooks_stop_button_pauses_the_experiment_every_time(lab):
+    page = lab.run('Experiment(load("mm1"), 5, until=1e9)')
+    for _ in range(4):
+        expect(page.get_by_role("button", name="Pause")).to_be_visible()
+        page.locator('.jp-NotebookPanel-toolbar [data-command="notebook:interrupt-kernel"]').click()
+        page.get_by_role("button", name="Resume").click()
+
+
 def test_the_experiment_panel_finishes_its_runs_unprompted(lab):
     panel = lab.run(IMPORT, 'Experiment(load("mm1"), 5, until=500)').locator(".dk-experiment")
-    panel.get_by_role("slider", name="replications").fill("5")
-    expect(panel).to_contain_text("80 of 80 runs done")
+    for _ in range(4):
+        panel.get_by_role("slider", name="replications").press("ArrowRight")
+    expect(panel.locator(".dk-progress")).to_have_text("Pause80 of 80 runs done")
     panel.get_by_role("combobox", name="measure").select_option(label="wait")
-    expect(panel.get_by_role("img", name="Intervals for mean wait").locator(".bar")).to_have_count(2)
+    expect(panel.get_by_role("img", name="Intervals for mean wait").locator(".bar").first).to_be_attached()
+    expect(panel.get_by_role("img", name="Intervals for mean wait")).to_contain_text(
+        re.compile("80 runs.*; 5 runs")
+    )
 
 
 def test_a_hundred_intervals_are_drawn_again(lab):

@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -36,7 +34,9 @@ def test_every_widget_in_a_lesson_answers(lab, path):
     page = lab.visit(f"lessons/{path.name}")
     lab.command("notebook:run-all-cells")
     expect(page.locator(".dk-question")).to_have_count(text.count('"Question(\\n"'))
-    expect(page.locator(".dk-stepper")).to_have_count(len(re.findall("un the cell to get the s", text)))
+    expect(page.locator(".dk[data-state='live']")).to_have_count(
+        text.count("This is a picture. To make it live")
+    )
     expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
     assert page.evaluate(OVERLAPPING_LABELS) == []
     for question in page.locator(".dk-question").all():

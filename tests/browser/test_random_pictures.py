@@ -5,7 +5,8 @@ def test_the_menus_and_sliders_redraw_the_pictures(lab):
     page = lab.run("Inversion()", "Lattice()")
     inversion, lattice = page.locator(".dk-picture-panel").first, page.locator(".dk-picture-panel").nth(1)
     inversion.get_by_role("combobox", name="variate").select_option("uniform(3, 8)")
-    inversion.get_by_role("slider", name="U", exact=True).fill("0.8")
+    inversion.locator('[data-control="U"] .widget-readout').fill("0.8")
+    page.keyboard.press("Enter")
     expect(inversion).to_contain_text("U = 0.8 gives x = 7.")
 
     lattice.get_by_role("combobox", name="generator").select_option("RANDU")
@@ -13,6 +14,6 @@ def test_the_menus_and_sliders_redraw_the_pictures(lab):
     expect(lattice).to_contain_text("three numbers in a row")
     before = lattice.locator(".dots").get_attribute("d")
     lattice.get_by_role("slider", name="turn").press("ArrowRight")
-    expect(lattice.locator('[data-slot="turn"]')).to_have_text("71")
-    assert lattice.locator(".dots").get_attribute("d") != before
+    expect(lattice.locator('[data-control="turn"] .widget-readout')).to_have_text("71")
+    expect(lattice.locator(".dots")).not_to_have_attribute("d", before)
     assert lattice.evaluate("panel => panel.scrollWidth <= panel.clientWidth && panel.clientHeight < 500")

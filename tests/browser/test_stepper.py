@@ -107,3 +107,32 @@ def test_the_job_shop_fits_a_laptop_and_nothing_jumps_or_is_clipped(lab):
         expect_step(panel, f"{step:,}")
         assert panel.evaluate(REGIONS) == regions
         assert panel.evaluate(OVERFLOWING) == []
+
+
+def test_enter_submits_each_box(lab):
+    panel = lab.run('Stepper(load("carwash"))').locator(".dk-stepper")
+
+    def enter(label, text):
+        panel.get_by_label(label, exact=True).fill(text)
+        panel.get_by_label(label, exact=True).press("Enter")
+
+    press(panel, "Run to…")
+    enter("Time", "20")
+    expect(panel).to_contain_text("Stopped at the last event up to time 20.")
+    press(panel, "Run to…")
+    panel.get_by_label("Run to", exact=True).select_option("condition")
+    enter("Condition", "Q == 1")
+    expect(panel).to_contain_text("Stopped as Q == 1 is true.")
+    for label, text, shown in [
+        ("watch", "Q + S", "Q + S"),
+        ("machines", "3", "step 0 "),
+        ("seed", "7", "seed 7"),
+    ]:
+        press(panel, "Settings")
+        enter(label, text)
+        expect(panel.locator(".dk-settings")).to_have_count(0)
+        expect(panel).to_contain_text(shown)
+    panel.get_by_label("Predict", exact=True).select_option("value")
+    enter("Your prediction", "3")
+    expect(panel).to_contain_text("1 of 1 right")
+    expect(panel.get_by_label("Your prediction")).to_be_focused()

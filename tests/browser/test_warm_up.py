@@ -17,5 +17,5 @@ def test_the_cutoff_is_dragged_across_the_plot(lab):
     expect(row.get_by_role("cell").first).to_have_text("300")
     page.keyboard.press("ArrowLeft")
     expect(row.get_by_role("cell").first).to_have_text("298")
-    panel.get_by_role("slider", name="smoothing").fill("0")
-    expect(panel.locator(".smooth")).to_have_attribute("d", panel.locator(".raw").get_attribute("d"))
+    panel.get_by_role("slider", name="smoothing").press("Home")
+    expect(panel.locator(".smooth")).to_have_attribute("d", panel.locator(".other").get_attribute("d"))

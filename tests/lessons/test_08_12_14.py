@@ -7,7 +7,7 @@ from pytest import approx
 
 from deskit import Simulation, WarmUpSlider, autocorrelation, confidence_interval, load, run
 from deskit.kernel.engine import Engine
-from tests.helpers import at_step, click
+from tests.helpers import at_step, slide
 from tests.lessons.harness import assert_quoted_and_shown, cells, defined, lesson
 
 FIGURES = {
@@ -59,7 +59,7 @@ def test_12_the_stored_results_bear_out_the_prose():
 def test_12_answers_about_the_slider():
     slider = WarmUpSlider(defined("12", "ward"), 20, until=200, watch="beds.count", exact=40)
     assert next(day for day in range(200) if 40 in slider._interval(day)) == 27
-    assert "Your cut 180" in click(slider, "slide", cut="180")["table"]
+    assert "Your cut 180" in slide(slider, cut_off=180)["table"]
     assert slider._interval(180).half_width > 2 * slider._interval(40).half_width
 
 

@@ -10,7 +10,7 @@ from scipy import stats
 from deskit import Inversion, Lattice, fit, load, read_data, run
 from deskit.formats.course import copy_course
 from deskit.kernel.streams import SeededStream
-from deskit.widgets.inversion import quantile_function
+from deskit.widgets.demonstrations.inversion import quantile_function
 from tests.lessons.harness import assert_quoted_and_shown, cells, defined, lesson
 from tests.widgets.test_random_widgets import stripes
 
@@ -56,7 +56,7 @@ def test_09_the_tiny_generator_repeats_its_first_gap_after_the_16th_call():
 
 
 def test_09_turning_from_70_to_20_passes_randus_planes():
-    assert Lattice("toy")._values["turn"] == 70
+    assert Lattice("toy")._controls["turn"].value == 70
     assert [stripes(Lattice("RANDU", "triples", turn)) >= 15 for turn in (70, 35, 20)] == [False, True, False]
 
 
@@ -64,7 +64,7 @@ def test_09_what_inversion_shows():
     x = quantile_function("exponential(4)")
     assert x(0.9) - x(0.8) > x(0.2) - x(0.1)
     assert x(0.5) < 4
-    (staircase,) = (choice for choice in Inversion()._controls["variate"] if "discrete" in choice)
+    (staircase,) = (choice for choice in Inversion()._controls["variate"].options if "discrete" in choice)
     assert list(map(quantile_function(staircase), [0.5, 0.51, 0.8, 0.81])) == [1, 2, 2, 4]
 
 

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from deskit import Experiment, HundredIntervals, compare, confidence_interval, load, replicate, run
-from deskit.widgets.hundred_intervals import TRUE_MEAN
+from deskit.widgets.demonstrations.hundred_intervals import TRUE_MEAN
 from tests.helpers import at_step, click
 from tests.lessons.harness import assert_quoted_and_shown, cells, lesson
 

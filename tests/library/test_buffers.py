@@ -16,7 +16,7 @@ from deskit import (
     mmck,
     run,
 )
-from tests.helpers import click
+from tests.helpers import slide
 
 
 def test_the_formulas_give_the_textbook_values():
@@ -100,7 +100,8 @@ def test_the_blocking_shop_can_deadlock():
 
 def test_the_sliders_put_simulation_beside_formula():
     sliders = CapacitySliders()
-    table = click(sliders, "slide", waiting_places="0", servers="3", load="0.8")["table"]
+    table = slide(sliders, waiting_places=0, servers=3, load=0.8)["table"]
     assert "0.268" in table
-    for simulated, formula in sliders._figures.values():
+    for simulated, half_width, formula in sliders._estimates.values():
+        assert abs(simulated - formula) < 2 * half_width < 0.15 * formula
         assert simulated == approx(formula, rel=0.07)

@@ -19,8 +19,8 @@ DIVIDING = """from deskit import Edge, EventGraph, Stepper, Vertex
 vertices, edges = [Vertex("TICK", "N -= 1; X = 1 / N")], [Edge("TICK", "TICK", delay=1)]
 Stepper(EventGraph("Countdown", state={"N": 3, "X": 0.0}, vertices=vertices, edges=edges))"""
 BROKEN_CONTROL = """from deskit import Stepper, load
-from deskit.widgets.panel import Panel
-Panel.on_why_value = lambda panel, message: {}["lost"]
+from deskit.widgets.stepper.controller import Controller
+Controller.on_why_value = lambda panel, message: {}["lost"]
 Stepper(load("carwash"))"""
 BROKEN_BUTTON = """from ipywidgets import Button, VBox
 button = Button()

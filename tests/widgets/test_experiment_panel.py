@@ -7,17 +7,11 @@ from pandas.testing import assert_frame_equal
 from scipy import stats
 
 from deskit import Experiment, HundredIntervals, ModelError, confidence_interval, library, load, replicate
-from deskit.widgets import experiment, hundred_intervals
-from deskit.widgets.setting_dials import around
-from tests.helpers import click, shown
+from deskit.widgets.demonstrations import experiment, hundred_intervals
+from deskit.widgets.demonstrations.setting_sliders import around
+from tests.helpers import click, shown, slide
 
 QUEUE = load("mm1")
-
-
-def slide(widget, dragging=False, **values):
-    dials = {dial.label.replace(" ", "_"): (name, dial) for name, dial in widget._dials.items()}
-    fields = {dials[label][0]: str(dials[label][1].values.index(value)) for label, value in values.items()}
-    return click(widget, "slide", fields=fields, dragging=dragging)
 
 
 def finish(widget):
@@ -31,6 +25,7 @@ def short_slices(monkeypatch):
     """A clock under which each slice of work is two lots of steps."""
     ticks = count()
     monkeypatch.setattr(experiment, "perf_counter", lambda: next(ticks) * experiment.SECONDS_IN_A_SLICE * 0.4)
+    monkeypatch.setattr(experiment, "STEPS_AT_ONCE", 500)
     monkeypatch.setattr(experiment, "STEPS_BEFORE_OPENING", 1000)
 
 
@@ -60,15 +55,31 @@ def test_a_long_run_is_done_in_slices_and_can_be_paused_or_dropped(short_slices)
 
 def test_earlier_settings_stay_on_view_but_not_those_dragged_past():
     panel, widgets = Experiment(QUEUE, 3, until=20), len(_instances)
-    slide(panel, dragging=True, arrival_rate=0.7)
+    assert not panel._settings["arrival_rate"].continuous_update
     slide(panel, arrival_rate=0.6)
     rows = finish(panel)["intervals"]
-    assert rows.index("arrival_rate 0.6") < rows.index("as given") and "arrival_rate 0.7" not in rows
+    assert rows.index("arrival_rate 0.6") < rows.index("as given")
     for rate in (0.1, 0.2, 0.3, 0.4, 0.5, 0.8):
         slide(panel, arrival_rate=rate)
         finish(panel)
     assert "as given" not in shown(panel)["intervals"]
-    assert len(panel._kept) <= experiment.ROWS + 1 and len(_instances) == widgets
+    assert len(panel._rows) == experiment.ROWS and len(_instances) == widgets
+
+
+def test_a_row_that_was_left_unfinished_is_finished_later(short_slices):
+    panel = Experiment(QUEUE, 20, until=200)
+    click(panel, "work")
+    assert " done)" in shown(panel)["intervals"]
+    slide(panel, arrival_rate=0.5)
+    rows = finish(panel)["intervals"]
+    assert " done)" not in rows
+    assert str(confidence_interval(replicate(QUEUE, 20, until=200).iloc[:, 0])) in rows
+
+
+def test_the_stop_button_only_ever_pauses(short_slices):
+    panel = Experiment(QUEUE, 2, until=100_000)
+    for _ in range(2):
+        assert click(panel, "stop")["pause"] == "Resume" and not panel._frame["busy"]
 
 
 def test_a_failure_is_shown_and_the_panel_recovers():
@@ -83,7 +94,7 @@ def test_a_failure_is_shown_and_the_panel_recovers():
 def test_a_bug_is_shown_in_the_panel_but_raised_when_it_is_operated(monkeypatch):
     panel = Experiment(QUEUE, 2, until=5)
     monkeypatch.setattr(experiment, "sample_paths", None)
-    assert "which is a bug" in click(panel, "work")["problem"]
+    assert "which is a bug" in click(panel, "work")["alerts"]
     with pytest.raises(TypeError):
         panel._operate()
 
@@ -100,7 +111,7 @@ def test_every_library_model_gets_a_panel_that_works(name):
 
 
 def test_sliders_suit_their_settings():
-    assert [d.label for d in Experiment(load("jobshop"), 2, 1, settings="machines")._settings] == [
+    assert list(Experiment(load("jobshop"), 2, 1, settings="machines")._settings) == [
         f"machines[{group}]" for group in range(5)
     ]
     assert around(1) == [0, 1, 2, 3, 4, 5, 6]

@@ -6,12 +6,12 @@ from pytest import approx
 from scipy import stats
 
 from deskit import Congruential, Inversion, Lattice, ModelError
-from deskit.widgets.inversion import quantile_function
-from tests.helpers import click, shown
+from deskit.widgets.demonstrations.inversion import quantile_function
+from tests.helpers import shown, slide
 
 
 def outline(widget, style):
-    return re.search(f'class="{style}" d="([^"]*)"', widget._frame["slots"]["plot"])[1]
+    return re.search(f'class="{style}[a-z ]*" d="([^"]*)"', widget._frame["slots"]["plot"])[1]
 
 
 def dots(widget):
@@ -32,15 +32,25 @@ def dots(widget):
 def test_inversion_gives_scipys_quantiles(variate, law):
     shares = [0.01, 0.3, 0.5, 0.51, 0.9, 0.99]
     assert list(map(quantile_function(variate), shares)) == approx(law.ppf(shares))
-    assert f"gives x = {law.ppf(0.9):.4g}." in click(Inversion(variate), "slide", U="0.9")["words"]
+    assert f"gives x = {law.ppf(0.9):.4g}." in slide(Inversion(variate), U=0.9)["words"]
+
+
+def bars(widget):
+    """The left, right and height of each bar, in pixels."""
+    found = re.findall(r"M([\d.]+),([\d.]+)H[\d.]+V([\d.]+)H([\d.]+)", outline(widget, "bars"))
+    return sorted((float(left), float(right), float(floor) - float(top)) for left, floor, top, right in found)
+
+
+def test_an_exponentials_first_bar_starts_at_zero_and_is_the_tallest():
+    widget = Inversion("exponential(4)", draws=2000)
+    zero = re.search(r'class="middle" x="([\d.]+)" y="[\d.]+">0<', widget._frame["slots"]["plot"])[1]
+    (left, _, height), *others = bars(widget)
+    assert left == float(zero) and height > max(height for *_, height in others)
 
 
 def test_the_bars_of_a_discrete_variate_stand_as_its_probabilities_do():
     widget = Inversion("discrete([1, 2, 4], [0.5, 0.3, 0.2])", draws=2000)
-    bars = sorted(
-        (float(x), float(h)) for x, h in re.findall(r"M([\d.]+),\d+v-([\d.]+)", outline(widget, "bars"))
-    )
-    heights = np.array([height for _, height in bars])
+    heights = np.array([height for *_, height in bars(widget)])
     assert heights / heights.sum() == approx([0.5, 0.3, 0.2], abs=0.035)
 
 
@@ -57,6 +67,7 @@ def test_the_bars_of_a_discrete_variate_stand_as_its_probabilities_do():
         (lambda: Inversion("discrete(1, 1)"), "must be a list"),
         (lambda: Inversion(u=1), "U must be from 0.01 to 0.99"),
         (lambda: Lattice("randu"), "Did you mean RANDU"),
+        (lambda: Lattice(turn=999), "turn must be from 0 to 180"),
         (lambda: Lattice(view="cube"), "pairs or triples"),
     ],
 )
@@ -104,9 +115,8 @@ def test_operating_a_widget_leaves_it_as_it_was(make):
 
 def test_a_failure_is_shown_in_the_panel_and_raised_by_operate(monkeypatch):
     widget = Lattice()
-    assert "turn must be from 0 to 180" in click(widget, "slide", turn="999")["words"]
-    assert "period is 256" in click(widget, "slide", turn="9")["words"]
-    monkeypatch.setattr("deskit.widgets.lattice.pairs_plot", lambda _numbers: 1 / 0)
-    assert "which is a bug" in click(widget, "slide", turn="10")["words"]
+    assert "period is 256" in slide(widget, turn=9)["words"]
+    monkeypatch.setattr("deskit.widgets.demonstrations.lattice.pairs_plot", lambda _numbers: 1 / 0)
+    assert "which is a bug" in slide(widget, turn=10)["alerts"]
     with pytest.raises(ZeroDivisionError):
         widget._operate()

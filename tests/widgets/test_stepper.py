@@ -9,8 +9,8 @@ import pytest
 from ipywidgets.widgets import widget
 
 from deskit import Edge, EventGraph, ModelError, Question, Stepper, Vertex, load
-from deskit.widgets import session
-from tests.helpers import click, graph, shown, text_of, ticker
+from deskit.widgets.stepper import session
+from tests.helpers import click, graph, shown, ticker
 
 COUNTER = load("counter")
 AB = {"RUN": "", "A": "", "B": ""}
@@ -262,10 +262,10 @@ def test_a_graph_too_large_to_draw_can_still_be_stepped():
 def test_a_question_gives_the_reason_either_way():
     question = Question("Which `<b>`?", {"One": "Because one.", "Two": "Because two."}, answer="Two")
     assert "<code>&lt;b&gt;</code>" in question._page
-    question._hear("One")
-    assert text_of(question._feedback) == "✗ Not quite. Because one. The answer: Two. Because two."
-    question._hear("Two")
-    assert text_of(question._feedback) == "✓ Right. Because two."
+    click(question, "answer", key="One")
+    assert shown(question)["feedback"] == "✗ Not quite. Because one. The answer: Two. Because two."
+    click(question, "answer", key="Two")
+    assert shown(question)["feedback"] == "✓ Right. Because two."
     with pytest.raises(ModelError, match="Did you mean Two"):
         Question("Which?", {"One": "", "Two": ""}, answer="two")
 
@@ -275,5 +275,5 @@ def test_a_question_gives_the_reason_either_way():
 )
 def test_a_numeric_question(typed, start):
     question = Question("How much?", answer=0.99, tolerance=0.005, reason="Because.")
-    question._hear(typed)
-    assert text_of(question._feedback).startswith(start)
+    click(question, "answer", key=typed)
+    assert shown(question)["feedback"].startswith(start)

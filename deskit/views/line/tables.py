@@ -1,5 +1,6 @@
 """Tables for a running line: its state, its components' figures, and its entities."""
 
+from collections.abc import Collection
 from math import isnan
 
 from markupsafe import Markup
@@ -10,34 +11,37 @@ from deskit.lines.model import Line
 from deskit.lines.report import report
 from deskit.lines.stations import Entity
 from deskit.views.figures.gantt import LEGEND, bars
-from deskit.views.markup import button, classes, heading_row, tag
+from deskit.views.markup import button, classes, heading_row, joined, tag
 from deskit.views.numbers import time_text, value_text
 from deskit.views.tables.state import changes_by_name, value_button
+from deskit.views.text import breakable
 
+_SOURCE_COLUMNS = ("made", "lost", "")
 _COLUMNS = ("count", "blocked", "left")
 _MOST_ROWS = 100
 _MOST_ENTITIES = 40
 
 
-def state_table(engine: LineEngine, step: Step | None) -> Markup:
-    changed, rows = changes_by_name(step), []
-    for name, station in list(engine.stations.items())[:_MOST_ROWS]:
+def state_table(engine: LineEngine, step: Step | None, differing: Collection[str]) -> Markup:
+    """Sources have figures of their own, and so they have headings of their own."""
+    changed, stations = changes_by_name(step), list(engine.stations.items())
+    groups: dict[tuple[str, ...], list[Markup]] = {_SOURCE_COLUMNS: [], _COLUMNS: []}
+    for name, station in stations[:_MOST_ROWS]:
         figures = station.plan.component.figures
-
-        def cell(figure: str, prefix: str = "", name: str = name) -> Markup:
+        columns = _SOURCE_COLUMNS if "made" in figures else _COLUMNS
+        cells = []
+        for figure in columns:
             label = f"{name}.{figure}"
-            return value_button(
-                label, getattr(engine.stations[name], figure), changed.get(label, {}).get(()), prefix
+            change = changed.get(label, {}).get(())
+            shown = (
+                value_button(label, getattr(station, figure), change, differing) if figure in figures else ""
             )
-
-        if "made" in figures:
-            cells = [tag("td", cell("made", "made "), " ", cell("lost", "lost "), colspan=len(_COLUMNS))]
-        else:
-            cells = [tag("td", cell(figure) if figure in figures else "") for figure in _COLUMNS]
-        rows.append(tag("tr", tag("th", name, scope="row"), *cells))
-    if len(engine.stations) > _MOST_ROWS:
-        rows.append(tag("tr", tag("td", f"and {len(engine.stations) - _MOST_ROWS:,} more", colspan=4)))
-    return tag("table", heading_row("", *_COLUMNS), tag("tbody", *rows), cls="dk-figures", aria_label="State")
+            cells.append(tag("td", shown))
+        groups[columns].append(tag("tr", tag("th", breakable(name), scope="row"), *cells))
+    if len(stations) > _MOST_ROWS:
+        groups[_COLUMNS].append(tag("tr", tag("td", f"and {len(stations) - _MOST_ROWS:,} more", colspan=4)))
+    parts = (joined([heading_row("", *columns), tag("tbody", *rows)]) for columns, rows in groups.items())
+    return tag("table", *parts, cls="dk-figures", aria_label="State")
 
 
 def report_table(engine: LineEngine) -> Markup:
@@ -45,7 +49,7 @@ def report_table(engine: LineEngine) -> Markup:
     rows = [
         tag(
             "tr",
-            tag("th", name, scope="row"),
+            tag("th", breakable(name), scope="row"),
             *(tag("td", "" if isnan(v) else value_text(v)) for v in row.values()),
         )
         for name, row in list(figures.items())[:_MOST_ROWS]

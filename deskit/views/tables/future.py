@@ -9,6 +9,7 @@ from deskit.kernel.future import Pending
 from deskit.kernel.records import Step
 from deskit.views.markup import button, classes, heading_row, tag
 from deskit.views.numbers import decimals_to_tell_apart, event_text, time_text, value_text
+from deskit.views.text import breakable
 
 ROWS_IN_VIEW = 9
 MOST_ROWS = 200
@@ -71,7 +72,7 @@ def _row(event: Pending, decimals: int, place: str, remark: str, style: str, act
         "tr",
         tag("td", place),
         tag("td", time_text(event.time, decimals)),
-        tag("td", button(name, action, key)),
+        tag("td", button(breakable(name), action, key)),
         tag("td", value_text(event.priority)),
         tag("td", remark),
         cls=style,

@@ -1,6 +1,6 @@
 """The state as a table, with old → new for what the last step changed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import islice, product
 from typing import Any
 
@@ -11,9 +11,11 @@ from deskit.language.containers import Array
 from deskit.language.lists import RecordList
 from deskit.views.markup import bold, button, classes, heading_row, joined, tag
 from deskit.views.numbers import counted, value_text
+from deskit.views.text import breakable, text_width
 
 _CELLS_IN_LINE = 8
 _ROWS_IN_VIEW = 10
+_SHORT_NAME = 62
 _MOST_VARIABLES = 300
 _MOST_CELLS_UNFOLDED = 2000
 _MOST_COLUMNS_UNFOLDED = 100
@@ -28,50 +30,61 @@ def changes_by_name(step: Step | None) -> dict[str, dict[tuple[int, ...], Change
     return found
 
 
-def state_table(variables: Mapping[str, Any], step: Step | None, notes: Mapping[str, str]) -> Markup:
+def state_table(
+    variables: Mapping[str, Any], step: Step | None, notes: Mapping[str, str], differing: Collection[str] = ()
+) -> Markup:
     changed = changes_by_name(step)
-    is_roomy = len(variables) <= _ROWS_IN_VIEW // 2
+    names = [name for at, name in enumerate(variables) if at < _MOST_VARIABLES or name in changed]
+    has_short_names = all(text_width(name) <= _SHORT_NAME for name in names)
+    is_roomy = has_short_names and len(names) <= _ROWS_IN_VIEW // 2
     rows = []
-    for position, (name, value) in enumerate(variables.items()):
-        if position < _MOST_VARIABLES or name in changed:
-            changes = changed.get(name, {})
-            label = tag("th", button(name, "why_value", name), role="rowheader", title=notes.get(name, name))
-            shown = tag("td", _contents(name, value, changes), role="cell")
-            style = classes(changed=changes, wide=not isinstance(value, int | float))
-            has_room = is_roomy and isinstance(value, int | float) and name in notes
-            note = tag("td", notes[name], cls="dk-quiet", role="cell") if has_room else ""
-            rows.append(tag("tr", label, shown, note, cls=style, role="row"))
+    for name in names:
+        value, changes = variables[name], changed.get(name, {})
+        is_number = isinstance(value, int | float)
+        label = button(breakable(name), "why_value", name)
+        cells = [
+            tag("th", label, role="rowheader", title=notes.get(name, name)),
+            tag("td", _contents(name, value, changes, differing), role="cell"),
+        ]
+        if is_roomy and is_number and name in notes:
+            cells.append(tag("td", notes[name], cls="dk-quiet", role="cell"))
+        differs = any(label.partition("[")[0] == name for label in differing)
+        rows.append(
+            tag("tr", *cells, cls=classes(changed=changes, wide=not is_number, differs=differs), role="row")
+        )
     if len(rows) < len(variables):
         rows.append(tag("tr", tag("td", f"and {len(variables) - len(rows):,} more"), cls="wide"))
-    style = classes("dk-state", paired=len(rows) > _ROWS_IN_VIEW, roomy=is_roomy)
+    style = classes("dk-state", paired=has_short_names and len(rows) > _ROWS_IN_VIEW, roomy=is_roomy)
     return tag("table", tag("tbody", *rows), cls=style, role="table", aria_label="State")
 
 
-def value_button(label: str, value: float, change: Change | None, prefix: str = "") -> Markup:
+def value_button(
+    label: str, value: float, change: Change | None, differing: Collection[str] = (), prefix: str = ""
+) -> Markup:
     shown = joined([value_text(change.old), " → ", bold(value_text(value))]) if change else value_text(value)
     title = f"{label} = {value!r}. Click to see its last change."
-    return button(
-        tag("span", prefix, shown), "why_value", label, cls=classes("value", changed=change), title=title
-    )
+    style = classes("value", changed=change, differs=label in differing)
+    return button(tag("span", prefix, shown), "why_value", label, cls=style, title=title)
 
 
-def _contents(name: str, value: Any, changes: Changes) -> Markup:
+def _contents(name: str, value: Any, changes: Changes, differing: Collection[str]) -> Markup:
     if isinstance(value, RecordList):
         front = " ".join(f"({', '.join(map(value_text, entry))})" for entry in islice(value.entries, 6))
         length = value_button(name, len(value), changes.get(()))
-        return joined(
-            [length, button("entry" if len(value) == 1 else "entries", "open", name, cls="dk-link"), front],
-            " ",
-        )
+        link = button("entry" if len(value) == 1 else "entries", "open", name, cls="dk-link")
+        return joined([length, link, front], " ")
     if not isinstance(value, Array):
-        return value_button(name, value, changes.get(()))
+        return value_button(name, value, changes.get(()), differing)
     if len(value.shape) == 1 and value.shape[0] <= _CELLS_IN_LINE:
         cells = (
-            value_button(f"{name}[{at}]", cell, changes.get((at,))) for at, cell in enumerate(value.cells)
+            value_button(f"{name}[{at}]", cell, changes.get((at,)), differing)
+            for at, cell in enumerate(value.cells)
         )
         return tag("span", joined(cells, " "), cls="cells")
     size = button(f"{' × '.join(map(str, value.shape))} values", "open", name, cls="dk-link")
-    shown = [value_button(c.label, c.new, c, f"{list(c.cell)} ") for c in islice(changes.values(), 3)]
+    shown = [
+        value_button(c.label, c.new, c, differing, f"{list(c.cell)} ") for c in islice(changes.values(), 3)
+    ]
     return joined([size, *shown, f"and {len(changes) - 3:,} more" if len(changes) > 3 else ""], " ")
 
 

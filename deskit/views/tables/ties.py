@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from deskit.analysis.equivalence.lockstep import first_difference
+from deskit.analysis.equivalence.observing import first_difference
 from deskit.analysis.equivalence.other_orders import Ending
 from deskit.kernel.errors import shortened
 from deskit.views.markup import bold, heading_row, joined, tag

@@ -1,0 +1,48 @@
+// A JupyterLab extension for the two things that a widget's own script cannot do. It needs no build step:
+// JupyterLab asks only for a container with `init` and `get`.
+
+(() => {
+  const WIDGET = "application/vnd.jupyter.widget-view+json";
+  const INTERRUPTS = ["notebook:interrupt-kernel", "kernelmenu:interrupt"];
+  const WAIT_BEFORE_THE_PICTURE_MS = 400;
+  const NO_PICTURE = "This widget is not live. Run this cell after those above it, or choose Run ▸ Run All Cells.";
+
+  /**
+   * A saved output holds a widget and its picture. ipywidgets always takes the widget, and says "model not
+   * found" if its kernel has gone. This shows the picture for as long as there is no live widget.
+   */
+  function fallBackOnThePicture(renderer, htmlRenderer) {
+    const renderWidget = renderer.renderModel.bind(renderer);
+    renderer.renderModel = async (output) => {
+      const hasPicture = "text/html" in output.data;
+      const showPicture = () => {
+        if (renderer.isDisposed || renderer.widgets?.length !== 0 || !output.data[WIDGET].model_id) return;
+        const picture = hasPicture && htmlRenderer();
+        renderer.node.replaceChildren(picture ? picture.node : NO_PICTURE);
+        if (picture) picture.renderModel(output);
+      };
+      const timer = hasPicture && setTimeout(showPicture, WAIT_BEFORE_THE_PICTURE_MS);
+      await renderWidget(output);
+      clearTimeout(timer);
+      showPicture();
+    };
+    return renderer;
+  }
+
+  function activate(app) {
+    app.docRegistry.addWidgetExtension("Notebook", {
+      createNew({ content: { rendermime } }) {
+        const create = rendermime.createRenderer.bind(rendermime);
+        rendermime.createRenderer = (type) =>
+          type === WIDGET ? fallBackOnThePicture(create(type), () => create("text/html")) : create(type);
+      },
+    });
+    app.commands.commandExecuted.connect((_commands, { id }) => {
+      if (INTERRUPTS.includes(id)) app.shell.currentWidget?.node.dispatchEvent(new Event("deskit-interrupt", { bubbles: true }));
+    });
+  }
+
+  const plugin = { id: "deskit-panels:plugin", autoStart: true, activate };
+  window._JUPYTERLAB ??= {};
+  window._JUPYTERLAB["deskit-panels"] = { init() {}, get: async () => () => ({ __esModule: true, default: plugin }) };
+})();

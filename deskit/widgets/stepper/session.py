@@ -1,0 +1,146 @@
+"""One run as the stepper holds it, and the moves that can be made in it."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from math import nan
+from time import monotonic
+from typing import Any
+
+from deskit.kernel import frozen
+from deskit.kernel.engine import start
+from deskit.kernel.errors import InvariantError, ModelError, SimulationError, suggestion
+from deskit.kernel.perturbation import UNDISTURBED, Perturbation
+from deskit.kernel.progress import Progress
+from deskit.kernel.records import Step
+from deskit.kernel.stopping import StopRule, as_time
+from deskit.kernel.timeline import Timeline
+from deskit.language.model import BaseModel
+from deskit.views.scene import STAGE, Size
+from deskit.views.scenes import scene_for
+from deskit.views.tables.trace import trace_row
+from deskit.widgets.stepper.history import WholeRun, Window
+
+STEPS_IN_THE_TRACE = 60
+
+# A click must come back, whatever it asked for. Clicking again goes on from there.
+MOST_STEPS_IN_A_MOVE = 1_000_000
+MOST_SECONDS_IN_A_CLICK = 10
+_LONG_JUMP = 20_000
+_STEPS_BETWEEN_LOOKS_AT_THE_TIME = 10_000
+
+
+class Session:
+    """A move that breaks an invariant rests on that step, and raises nothing: the panel shows it."""
+
+    def __init__(
+        self,
+        model: BaseModel,
+        seed: int | None,
+        replication: int,
+        watch: Sequence[str] | None,
+        perturbation: Perturbation = UNDISTURBED,
+        room: Size = STAGE,
+    ) -> None:
+        self.engine = start(model, seed, replication, perturbation)
+        self.model, self.scene = model, scene_for(model, room)
+        self.timeline = Timeline(self.engine)
+        if watch is None:
+            watch = model.watch or model.usual_watch()
+        self.set_watch(watch)
+
+    def set_watch(self, watch: Sequence[str]) -> None:
+        texts = frozen.texts(watch, "the expressions to watch")
+        self._observers = [self.engine.observer(text) for text in texts]
+        self.watch = texts
+        self.paths = WholeRun(self.timeline, texts, self._values)
+        self.trace = Window(self.timeline, STEPS_IN_THE_TRACE, lambda: trace_row(self.engine, self._values()))
+
+    def _values(self) -> list[float]:
+        try:
+            return [value() for value in self._observers]
+        except SimulationError:
+            # An expression such as TOTAL / SERVED has no value at first, which leaves a gap in the plot.
+            return [_or_nan(value) for value in self._observers]
+
+    @property
+    def record(self) -> Step | None:
+        return self.timeline.last_record()
+
+    def step(self) -> None:
+        with suppress(InvariantError):
+            self.timeline.step()
+
+    def goto(self, step: int) -> None:
+        with suppress(InvariantError):
+            if self.watch and step > self.timeline.furthest + _LONG_JUMP:
+                with Progress(StopRule(steps=step)) as progress:
+                    self.paths.sample_up_to(step, progress.report)
+            self.timeline.goto(step)
+
+    def goto_past_invariants(self, step: int) -> None:
+        self.goto(step)
+        while self.engine.steps < step and self.engine.future:
+            self.goto(step)
+
+    def advance(self, rule: StopRule, hurried: bool = False) -> str:
+        """As for the kernel's `advance`, but it may also end with "invariant" or "patience"."""
+        began, last = monotonic(), self.engine.steps + MOST_STEPS_IN_A_MOVE
+        while self.engine.steps < last and not (hurried and monotonic() - began > MOST_SECONDS_IN_A_CLICK):
+            pause = min(last, self.engine.steps + _STEPS_BETWEEN_LOOKS_AT_THE_TIME)
+            try:
+                stopped = self.timeline.advance(replace(rule, steps=min(pause, rule.steps or pause)))
+            except InvariantError:
+                return "invariant"
+            if stopped != "steps" or self.engine.steps == rule.steps:
+                return stopped
+        return "patience"
+
+    def next_instant(self, hurried: bool = False) -> str:
+        """Run the next event, and every other event at its time."""
+        if not self.engine.future:
+            return "empty"
+        return self.advance(StopRule(until=self.engine.future.heap[0][0]), hurried)
+
+    def run_to(self, kind: str, target: Any, hurried: bool = False) -> str:
+        if kind == "condition":
+            return self.advance(StopRule(condition=target), hurried)
+        if kind == "vertex":
+            return self.advance(
+                StopRule(vertex=target, occurrence=self.engine.occurrences.get(target, 0) + 1), hurried
+            )
+        if as_time(target, "The time") < self.engine.clock:
+            self.timeline.rewind(target)
+        return self.advance(StopRule(until=target), hurried)
+
+    def run_to_next_move(self, number: int) -> bool:
+        """Go on to the next step in which something happens to an entity, and say whether there was one."""
+        engine, began = self.engine, monotonic()
+        before = now = self.scene.whereabouts(engine, number)
+        while before is not None and now == before and monotonic() - began < MOST_SECONDS_IN_A_CLICK:
+            stopped = self.advance(StopRule(steps=engine.steps + 1))
+            now = self.scene.whereabouts(engine, number)
+            if stopped != "steps":
+                break
+        return now != before
+
+    def last_change(self, label: str, latest: int) -> int:
+        """The last step, up to `latest`, that changed a variable or an element; 0 if none did."""
+        variables = self.engine.variables()
+        name = re.split(r"\[", label)[0]
+        if name not in variables:
+            raise ModelError(f"No variable is named {name}.{suggestion(name, variables)}")
+        container = variables[name]
+        if label == name and hasattr(container, "edits"):
+            return self.timeline.last_change(lambda: container.edits, latest)
+        value = self.engine.observer(label)
+        # As text, since NaN differs even from itself.
+        return self.timeline.last_change(lambda: repr(value()), latest)
+
+
+def _or_nan(value: Callable[[], float]) -> float:
+    try:
+        return value()
+    except SimulationError:
+        return nan
