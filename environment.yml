@@ -27,6 +27,7 @@ dependencies:
   - numpy>=1.26
   - pandas>=2.2
   - pytest>=8.4
+  - python-dateutil>=2.8.2
   - scipy>=1.13
   - simpy>=4.1
   - tomli-w>=1.0

@@ -1,193 +1,124 @@
-"""Data files: numbers, in text or in a workbook, perhaps under a title and a header."""
+"""Data files: numbers or times, in text or in a workbook, perhaps under a title and a header."""
 
-import re
-from collections.abc import Iterator
-from math import isfinite
+from array import array
+from itertools import islice
+from math import isclose
 from pathlib import Path
 
-from deskit.formats.data_layout import STARTS_AS_NUMBER, text_table
+from deskit.analysis.inputs.units import SECONDS_IN, seconds_in
+from deskit.formats.data_layout import DataTable, text_table
+from deskit.formats.data_numbers import as_numbers, decimal_mark
+from deskit.formats.data_rows import all_words, column_words
+from deskit.formats.data_times import as_seconds, looks_like_time
 from deskit.formats.files import FilePath, as_path
-from deskit.formats.tables import Row, Table, is_workbook, read_table
+from deskit.formats.tables import is_workbook, read_table
 from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, located, shortened, suggestion, warn
+from deskit.kernel.errors import ModelError, located, warn
 
-NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
-_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
-_WITH_COMMA = re.compile(r"[+-]?[0-9]*,[0-9]+([eE][+-]?[0-9]+)?")
-_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
-_SPACED_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}(\s[0-9]{3})+([.,][0-9]+)?")
-_MISSING = re.compile(r"(?i)n/?a|nan|-?inf|null|none|missing|true|false|[-–?.]|#[A-Z/0]{3,6}[!?]?")
-
-_SUMMARY = re.compile(r"(?i)(grand |sub)?totals?:?|sum:?|mean:?|average:?")
-
-_Word = tuple[int, str]
+_ROWS_TO_JUDGE_BY = 1000
+_MOST_REMARKS = 3
+# Among fewer numbers than this, the last is often the sum of the others by chance.
+_FEWEST_WITH_A_TOTAL = 6
 
 
 def read_data(
-    path: FilePath, column: str | int | None = None, sheet: str | None = None, decimal: str | None = None
+    path: FilePath,
+    column: str | int | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    *,
+    unit: str | None = None,
+    dayfirst: bool | None = None,
 ) -> list[float]:
-    """The file's numbers, row by row, or those of one `column`: its heading, or its position from 1.
+    """Read the numbers or times in a text, CSV or .xlsx file, and return them as a list of numbers.
 
-    `sheet` picks one of a workbook's. `decimal`, "." or ",", settles what a comma in a number means.
+    Titles and headers are passed over. A row that is left out, such as a total, gets a warning.
+
+    Args:
+        path: The file.
+        column: One column's heading, or its position from 1. By default every number is read, row by row.
+        sheet: The name of a workbook's sheet.
+        decimal: "." or ",", where the file leaves the decimal mark in doubt.
+        unit: "seconds", "minutes", "hours" or "days", for a file of clock times, dates or durations. Times
+            are counted from the midnight that begins the first day.
+        dayfirst: Whether 05/01/2024 has the day first, where no date in the file shows it.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from tempfile import TemporaryDirectory
+        >>> from deskit import read_data
+        >>> with TemporaryDirectory() as folder:
+        ...     log = Path(folder, "log.csv")
+        ...     _ = log.write_text("arrived,items\\n09:00,3\\n09:02:30,1\\n")
+        ...     read_data(log, "items"), read_data(log, "arrived", unit="minutes")
+        ([3, 1], [540.0, 542.5])
     """
+    remarks: list[str] = []
     with located(str(path)):
-        if decimal not in (None, ".", ","):
-            raise ModelError(f"decimal must be '.' or ',', but it is {frozen.describe(decimal)}.")
-        if not isinstance(column, str | None):
-            frozen.whole(column, "column, if it is not a heading,", least=1)
-        if sheet is not None:
-            frozen.text(sheet, "sheet")
-        table, remarks = _table(as_path(path), column, sheet, decimal), list[str]()
-        words = list(_all_words(table, remarks) if column is None else _column(table, column, remarks))
+        _check_options(column, sheet, decimal, dayfirst)
+        length = None if unit is None else seconds_in(unit)
+        table = _table(as_path(path), column, sheet, decimal, remarks)
+        lines, words = array("L"), []
+        found = (
+            all_words(table, remarks, bool(length))
+            if column is None
+            else column_words(table, column, remarks)
+        )
+        for line, word in found:
+            lines.append(line)
+            words.append(word)
         if not words:
-            raise ModelError("the file has no numbers in it.")
-        mark = decimal or _decimal_mark(words, table.separator)
-        numbers = [_number(word, line, mark) for line, word in words]
+            raise ModelError(" ".join(["the file has no numbers in it.", *remarks[:_MOST_REMARKS]]))
+        if length and any(map(looks_like_time, words[:_ROWS_TO_JUDGE_BY])):
+            numbers = [seconds / length for seconds in as_seconds(words, lines, dayfirst, remarks)]
+        else:
+            cells = (cell for _, row in islice(table.rows(), _ROWS_TO_JUDGE_BY) for cell in row)
+            mark = decimal or decimal_mark(words, lines, cells, table.separator, remarks)
+            numbers = as_numbers(words, lines, mark)
+            if length and length != SECONDS_IN["days"] and _are_like_spreadsheet_times(numbers):
+                remarks.append(
+                    "These are plain numbers, so unit= leaves them as they are. If they are a spreadsheet's "
+                    "dates or times, they count days: format the cells as times, and save the file again."
+                )
+    if _ends_with_its_total(numbers):
+        remarks.append(f"Line {lines[-1]} is the sum of all before it. If it is a total, label or delete it.")
     if remarks:
-        more = f" There are {len(remarks) - 3:,} more like these." if len(remarks) > 3 else ""
-        warn(f"{path}: {' '.join(remarks[:3])}{more}")
+        extra = len(remarks) - _MOST_REMARKS
+        more = f" There are {extra:,} more like these." if extra > 0 else ""
+        warn(f"{path}: {' '.join(remarks[:_MOST_REMARKS])}{more}")
     return numbers
 
 
-def as_number(word: str) -> float:
-    return int(word) if _INTEGER.fullmatch(word) else float(word)
+def _check_options(column: object, sheet: object, decimal: object, dayfirst: object) -> None:
+    if decimal not in (None, ".", ","):
+        raise ModelError(f"decimal must be '.' or ',', but it is {frozen.describe(decimal)}.")
+    if not isinstance(dayfirst, bool | None):
+        raise ModelError(f"dayfirst must be True or False, but it is {frozen.describe(dayfirst)}.")
+    if not isinstance(column, str | None):
+        frozen.whole(column, "column, if it is not a heading,", least=1)
+    if sheet is not None:
+        frozen.text(sheet, "sheet")
 
 
-def _table(path: Path, column: str | int | None, sheet: str | None, decimal: str | None) -> Table:
+def _table(
+    path: Path,
+    column: str | int | None,
+    sheet: str | None,
+    decimal: str | None,
+    remarks: list[str],
+) -> DataTable:
     if is_workbook(path) or sheet is not None:
-        return read_table(path, sheet)
-    return text_table(path, decimal, by_column=column is not None)
+        return DataTable(read_table(path, sheet).rows.__iter__, "")
+    return text_table(path, column, decimal, remarks)
 
 
-def _is_value(cell: str) -> bool:
-    """Whether it is a number, or was meant as one. A mistyped number must not pass for a heading."""
-    return bool(STARTS_AS_NUMBER.match(cell) or _MISSING.fullmatch(cell))
+def _are_like_spreadsheet_times(numbers: list[float]) -> bool:
+    """A spreadsheet counts days from 1900, and holds a clock time as a share of a day."""
+    least, most = min(numbers), max(numbers)
+    return 25_000 < least <= most < 75_000 or (0 <= least < most < 1 and numbers == sorted(numbers))
 
 
-def _all_words(table: Table, remarks: list[str]) -> Iterator[_Word]:
-    first = next((at for at, row in enumerate(table.rows) if _is_value(next(filter(None, row.cells)))), None)
-    for line, cells in table.rows[:first]:
-        if any(map(_is_value, cells)):
-            if first is None:
-                raise ModelError(f"line {line} has both text and numbers. Pick the numbers with column=.")
-            remarks.append(f"Line {line}, `{shortened(' '.join(cells), 40)}`, is taken for a heading.")
-    body = [] if first is None else _without_summaries(table.rows[first:], remarks)
-    filled = {at for row in body for at, cell in enumerate(row.cells) if cell}
-    # Tabs also line numbers up, and then a gap between two says nothing.
-    is_grid = table.separator != "\t" or len({len(row.cells) for row in body}) == 1
-    for line, cells in body:
-        is_short = not table.separator and sum(map(bool, cells)) < len(filled)
-        if is_short or (is_grid and any(not cell and at in filled for at, cell in enumerate(cells))):
-            remarks.append(f"Line {line} has an empty cell, so the numbers after it move up.")
-        for cell in filter(None, cells):
-            is_one_cell = table.separator != "\t" or " " not in cell
-            if not table.separator or (is_one_cell and _SPACED_THOUSANDS.fullmatch(cell)):
-                yield line, cell
-            else:
-                # A comma with a space after it cannot be part of a number.
-                yield from ((line, word) for word in re.sub(r",(?!\S)", " ", cell).split())
-
-
-def _column(table: Table, column: str | int, remarks: list[str]) -> Iterator[_Word]:
-    rows = table.rows
-    if isinstance(column, str):
-        header, at = _find_heading(rows, column)
-    else:
-        at = column - 1
-        if all(len(row.cells) <= at for row in rows):
-            raise ModelError(f"no row has {column} columns.")
-        header = next((n for n, row in enumerate(rows) if _is_value(_cell(row, at))), len(rows)) - 1
-        remarks += [
-            f"Line {row.line} is taken for a heading." for row in rows[: header + 1] if _has_value(row)
-        ]
-    has_header = header >= 0 and (isinstance(column, str) or _cell(rows[header], at))
-    width = len(rows[header].cells) if has_header and table.separator else None
-    for row in _without_summaries(rows[header + 1 :], remarks):
-        if width and any(row.cells[width:]):
-            raise ModelError(
-                f"line {row.line} has more cells than the header on line {rows[header].line}. "
-                "If its commas are decimal commas, give decimal=','."
-            )
-        if table.separator == " " and len(row.cells) < (width or max(len(rows[header + 1].cells), at + 1)):
-            raise ModelError(f"line {row.line} is short of a value, and spaces do not show which.")
-        if _cell(row, at):
-            yield row.line, _cell(row, at)
-        else:
-            remarks.append(f"Line {row.line} has nothing in column {column}.")
-
-
-def _without_summaries(rows: list[Row], remarks: list[str]) -> list[Row]:
-    """A spreadsheet's total would otherwise pass for one more observation."""
-    kept = []
-    for row in rows:
-        label = next(filter(None, row.cells))
-        if _SUMMARY.fullmatch(label) and _has_value(row):
-            remarks.append(f"Line {row.line} is labelled `{label}`, and is left out.")
-        else:
-            kept.append(row)
-    return kept
-
-
-def _has_value(row: Row) -> bool:
-    return any(map(_is_value, row.cells))
-
-
-def _cell(row: Row, at: int) -> str:
-    return row.cells[at] if at < len(row.cells) else ""
-
-
-def _find_heading(rows: list[Row], heading: str) -> tuple[int, int]:
-    """The positions of the header among the rows, and of the heading in it."""
-
-    def spelling(text: str) -> str:
-        return " ".join(text.casefold().split())
-
-    wanted, found = spelling(heading), None
-    for position, row in enumerate(rows):
-        places = [at for at, cell in enumerate(row.cells) if spelling(cell) == wanted]
-        if len(places) > 1:
-            raise ModelError(f"line {row.line} has {len(places)} columns named {heading}. Give a position.")
-        if places:
-            found = position, places[0]  # a title above may have the same words
-        elif found:
-            break
-    if found is None:
-        known = [cell for row in rows[:20] for cell in row.cells[:100] if cell and not _is_value(cell)]
-        raise ModelError(f"no column is named {heading}.{suggestion(heading, known)}")
-    return found
-
-
-def _decimal_mark(words: list[_Word], separator: str) -> str:
-    commas = [(line, word) for line, word in words if _WITH_COMMA.fullmatch(word)]
-    if not commas:
-        return "."
-    line, word = commas[0]
-    if point := next(((at, other) for at, other in words if "." in other and NUMBER.fullmatch(other)), None):
-        raise ModelError(
-            f"line {line} has `{shortened(word, 40)}` and line {point[0]} has `{shortened(point[1], 40)}`. "
-            "Use one decimal mark throughout, and no separator for thousands."
-        )
-    if separator != ";" and all(_THOUSANDS.fullmatch(word) for _, word in commas):
-        raise ModelError(
-            f"line {line}: the comma in `{word}` could mark decimals or thousands. Give decimal=',' or '.'."
-        )
-    return ","
-
-
-def _number(word: str, line: int, mark: str) -> float:
-    plain = word.replace("−", "-")
-    thousands = "." if mark == "," else ","
-    if thousands in plain and re.fullmatch(
-        rf"[+-]?[1-9][0-9]{{0,2}}([{thousands}][0-9]{{3}})+([{mark}][0-9]*)?", plain
-    ):
-        plain = plain.replace(thousands, "")
-    if thousands not in plain and NUMBER.fullmatch(plain := plain.replace(mark, ".")):
-        if isfinite(number := as_number(plain)):
-            return number
-        raise ModelError(f"line {line}: `{shortened(word, 40)}` is too large a number.")
-    fix = "Start a remark with #, or pick a column with column=."
-    if _SPACED_THOUSANDS.fullmatch(word):
-        fix = "It could be one number or several: take out the space, or put a separator there."
-    elif _WITH_COMMA.fullmatch(word) or NUMBER.fullmatch(word) or ("." in word and "," in word):
-        fix = f"The decimal mark is taken to be '{mark}', and decimal= changes it."
-    raise ModelError(f"line {line}: `{shortened(word, 40)}` is not a number. {fix}")
+def _ends_with_its_total(numbers: list[float]) -> bool:
+    return (
+        len(numbers) >= _FEWEST_WITH_A_TOTAL and isclose(sum(numbers), 2 * numbers[-1]) and min(numbers) > 0
+    )

@@ -74,20 +74,24 @@ def likeliest_separator(text: str, candidates: str = SEPARATORS) -> str:
 
 
 def split_rows(text: str, separator: str) -> list[Row]:
+    return [Row(line, cells) for line, cells in each_row(text, separator)]
+
+
+def each_row(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line and the cells of each row that has something in it, without keeping them."""
     if separator not in f"{SEPARATORS}| ":
         raise ModelError(f"line 1: cells cannot be separated by {separator!r}.")
     reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    rows, line = [], 1
+    line, is_bare = 1, text.isascii() and not any(space in text for space in ' \t"'.replace(separator, ""))
     try:
         for cells in reader:
-            if "".join(cells).strip():
-                rows.append(Row(line, [cell.strip() for cell in cells]))
+            if any(stripped := cells if is_bare else [*map(str.strip, cells)]):
+                yield line, stripped
             line = reader.line_num + 1
     except csv.Error as error:
         raise ModelError(
             f"line {line}: the row cannot be read ({error}). Check its quotation marks."
         ) from None
-    return rows
 
 
 def _workbook_rows(path: Path, sheet: str | None) -> list[Row]:
@@ -147,6 +151,7 @@ def _chosen_sheet(book: Any, name: str | None) -> Any:
     visible = [sheet for sheet in sheets.values() if sheet.sheet_state == "visible"]
     # A sheet of notes beside the one with the figures leaves no doubt.
     filled = [sheet for sheet in visible if _has(sheet, r"[-+]?[0-9.,]+([eE][-+]?[0-9]+)?")]
+    filled = filled or [sheet for sheet in visible if _has(sheet, r"[-0-9 ]+(:[0-9.]+)+")]
     filled = filled or [sheet for sheet in visible if _has(sheet, r"(?s).+")]
     if len(filled) > 1:
         titles = shortened(", ".join(sheet.title for sheet in filled), 200)

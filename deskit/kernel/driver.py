@@ -12,7 +12,7 @@ from deskit.kernel import limits
 from deskit.kernel.engine import Engine, RunBounds
 from deskit.kernel.errors import SimulationError, unknown_name
 from deskit.kernel.statistics import TimeAverage
-from deskit.kernel.stopping import StopRule
+from deskit.kernel.stopping import NO_RULE, StopRule
 
 Report = Callable[[int, float], None]
 """A function that is told the step and the time now and then."""
@@ -78,7 +78,7 @@ class Driver:
             raise unknown_name(f"No vertex is named {vertex}.", vertex, engine.occurrences)
         condition = None if rule.condition is None else engine.observer(rule.condition)
         last_step = min(pause_at, maxsize if rule.steps is None else rule.steps)
-        patience = limits.STEPS_WITHOUT_STOP_RULE if rule == StopRule() else maxsize
+        patience = limits.STEPS_WITHOUT_STOP_RULE if rule == NO_RULE else maxsize
         until = float_info.max if rule.until is None else float(rule.until)
         bounds = RunBounds(
             min(last_step, patience), until, vertex, rule.occurrence, rule.condition, self._paths

@@ -32,3 +32,6 @@ class StopRule:
         if self.vertex is not None:
             frozen.text(self.vertex, "The vertex to stop at")
         frozen.whole(self.occurrence, "The occurrence to stop at", least=1)
+
+
+NO_RULE = StopRule()

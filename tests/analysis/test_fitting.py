@@ -183,3 +183,32 @@ def test_the_qq_plot_has_scipys_quantiles_and_leaves_no_figure_open():
 def test_each_bar_spans_equally_many_rounded_values():
     values = np.arange(3, 63) / 10
     assert len(set(np.histogram(values, bin_edges(values, 0.1))[0])) == 1
+
+
+@pytest.mark.parametrize(("width", "mean"), [(1, 2), (2, 4), (10, 25), (0.5, 2)])
+def test_class_midpoints_stand_for_their_classes(width, mean):
+    drawn = stats.expon.ppf((np.arange(600) + 0.5) / 600, scale=mean)
+    fitted = fit(np.random.default_rng(1).permutation((drawn // width + 0.5) * width))
+    table = fitted.table()
+    assert table.loc["exponential", "behind"] < 2
+    assert table.loc["exponential", "mean"] == pytest.approx(mean, rel=0.02)
+    assert "poisson" not in table.index
+    assert f"midpoints of classes of width {width:g}" in " ".join(fitted.notes)
+
+
+GAPS = np.array([8, 175, 33, 74, 361, 23, 106, 180], dtype="timedelta64[s]")
+
+
+@pytest.mark.parametrize("gaps", [GAPS, GAPS.astype("m8[ns]"), list(GAPS), GAPS.tolist(), pd.Series(GAPS)])
+def test_time_differences_need_a_unit(gaps):
+    assert fit(gaps, unit="minutes")["exponential"] == "exponential(2)"
+    with pytest.raises(ModelError, match="unit='seconds'"):
+        fit(gaps)
+
+
+def test_moments_and_missing_times_are_explained():
+    moments = np.datetime64("2024-01-05T09:00", "ns") + GAPS.cumsum()
+    with pytest.raises(ModelError, match="Fit the gaps between"):
+        fit(moments, unit="minutes")
+    with pytest.raises(ModelError, match=r"Value 1 .* NaT"):
+        fit(pd.Series(moments).diff(), unit="minutes")

@@ -1,7 +1,8 @@
 import re
 import zipfile
-from datetime import date
+from datetime import date, datetime, timedelta
 
+import numpy as np
 import pytest
 from openpyxl import Workbook
 
@@ -152,3 +153,145 @@ def test_a_table_keeps_text_as_text_with_its_lines(separator, saved):
         (3, ["Name", "ID", "Mark"]), (4, ["Ng, Zoë", "007", "1,5"]), (6, ["two\nlines", "8", ""]),
         (8, ["Bo", "9", "2"]),
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "order,minutes\n#1001,1.5\n#1002,2.5\nwalk-in,3.5", "order;minutes\n#1;1,5\n#2;2,5\n#3;3,5",
+        "order minutes\n#1 1.5\n#A-2 2.5\n3 3.5", "n,order,minutes\n1,#7,1.5\n2,#8,2.5\n3,#9,3.5",
+        "# Timed at the till, 2024\norder,minutes\n#1,1.5\n# busy, now\n#2,2.5\n3,3.5 # late",
+        "who,minutes\nAnn,1.5\nMax,2.5\nN,3.5", "who,minutes\nMin Li,1.5\nSumaya,2.5\nMaxine,3.5",
+    ],
+)  # fmt: skip
+def test_a_label_that_is_like_a_remark_or_a_summary_keeps_its_row(text, saved):
+    assert read_data(saved(text), "minutes") == [1.5, 2.5, 3.5]
+
+
+@pytest.mark.parametrize("row", ["#3,9", "# 3,9"])
+def test_a_row_that_is_struck_out_is_named(row, saved):
+    with pytest.warns(ModelWarning, match="Line 4, .* is left out as a remark"):
+        assert read_data(saved(f"n,t\n1,1\n2,2\n{row}"), "t") == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Median", "Std dev", "Max", "Count", "Avg", "Total minutes", "MIN", "Std. Dev.", "Daily total:",
+        "95th percentile", "Variance", "Mean (min)", "Max wait", "n =", "STDEV.S", "Summe",
+    ],
+)  # fmt: skip
+def test_a_summary_row_is_left_out_with_a_warning(label, saved):
+    with pytest.warns(ModelWarning, match=f"Line 4 is labelled `{re.escape(label)}`"):
+        assert read_data(saved(f"who,t\nAnn,1\nBo,2\n{label},3"), "t") == [1, 2]
+
+
+def test_summaries_between_groups_and_a_total_with_no_label(saved):
+    with pytest.warns(ModelWarning, match="`Max`.*`Mean`.*`N`"):
+        assert read_data(saved("who,t\nAnn,1\nMax,1\nMean,1\nN,1\nBo,2"), "t") == [1, 2]
+    with pytest.warns(ModelWarning, match="Line 7 is the sum of all before it"):
+        read_data(saved("t\n1.5\n2\n4\n1\n3\n11.5"))
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("day;n;time\nMon;950;1,5\nTue;1.200;2,5", [950, 1200]),
+        ("day;n;time\nMon;950;1.5\nTue;1,200;2.5", [950, 1200]),
+        ("day\tn\ttime\nMon\t950\t1,5\nTue\t1.200\t2,5", [950, 1200]),
+        ('day,n,time\nMon,950,1.5\nTue,"1,200",2.5', [950, 1200]),
+        ("day;n;time\nMon;950;1.5\nTue;1.200;2.5", [950, 1.2]),
+        ("day;n;time\nMon;0.95;1,5\nTue;1.200;2,5", [0.95, 1.2]),
+    ],
+)
+def test_other_columns_settle_the_decimal_mark(text, numbers, saved):
+    assert read_data(saved(text), "n") == numbers
+
+
+@pytest.mark.parametrize("text", ["day;n\nMon;950\nTue;1.200", "n\n950\n1.200", "day;n\nMon;950\nTue;1,200"])
+def test_a_mark_that_nothing_settles_gets_a_warning(text, saved):
+    with pytest.warns(ModelWarning, match="could mark decimals or thousands"):
+        read_data(saved(text), "n")
+
+
+@pytest.mark.parametrize("column", [None, "Arrival time", 1])
+@pytest.mark.parametrize(
+    "times",
+    [
+        "09:00:10|09:00:40|09:02:10", "9:00:10 AM|9:00:40 am|9:02:10 a.m.", "23:59:10|23:59:40|00:01:10",
+        "11:59:10 AM|11:59:40 AM|12:01:10 PM", "11:59:10 PM|11:59:40 PM|12:01:10 AM",
+        "2024-02-29 23:59:10|2024-02-29 23:59:40|2024-03-01 00:01:10",
+        "2024-03-31T00:59:10Z|2024-03-31T01:59:40+01:00|2024-03-31T03:01:10+02:00",
+        "31/01/2024 23:59:10|31/01/2024 23:59:40|01/02/2024 00:01:10",
+        "1/31/24 11:59:10 PM|1/31/24 11:59:40 PM|2/1/24 12:01:10 AM",
+        "05.01.2024 09:00:10|05.01.2024 09:00:40|05.01.2024 09:02:10",
+        "Jan 5, 2024 9:00:10 AM|Jan 5, 2024 9:00:40 AM|Jan 5, 2024 9:02:10 AM",
+        "5 January 2024 09:00:10|5 January 2024 09:00:40|5 January 2024 09:02:10",
+        "0:00:10|0:00:40|0:02:10", "10s|40 secs|2 min 10 s", "25:00:10|25:00:40|25:02:10",
+        "0 days 00:00:10|0 days 00:00:40|0 days 00:02:10", "0:10.5|0:40.5|2:10.5",
+    ],
+)  # fmt: skip
+def test_times_however_they_are_spelled(times, column, saved):
+    path = saved("Arrival time\n" + times.replace("|", "\n"))
+    assert np.diff(read_data(path, column, unit="seconds")).tolist() == [30, 90]
+    with pytest.raises(ModelError, match="unit="):
+        read_data(path, column)
+
+
+@pytest.mark.parametrize(
+    ("times", "unit", "numbers"),
+    [
+        ("9:00|9:30|9 PM", "hours", [9, 9.5, 21]), ("0:05:00|0:01:30|1:00:00", "minutes", [5, 1.5, 60]),
+        ("1,5 min|1h 30m|PT2M30S", "minutes", [1.5, 90, 2.5]), ("2024-01-30|2024-02-02", "days", [0, 3]),
+        ("23:59:00|00:01:00|23:58:00|00:02:00", "minutes", [1439, 1441, 1438, 1442]),
+        ("1.5|2", "hour", [1.5, 2]),
+    ],
+)  # fmt: skip
+def test_times_count_from_the_first_midnight(times, unit, numbers, saved):
+    rows = (f"{n};{time}" for n, time in enumerate(times.split("|")))
+    assert read_data(saved("\n".join(["n;t", *rows])), "t", unit=unit) == numbers
+
+
+def test_a_workbooks_time_cells(workbook):
+    day, gaps = datetime(2024, 1, 5, 9, 0, 10), [timedelta(seconds=s) for s in (0, 30, 120)]
+    rows = [["clock", "stamp", "lasted"], *([(day + g).time(), day + g, g + timedelta(1)] for g in gaps)]
+    path = workbook(Notes=[["Timed by Ann"]], Log=rows)
+    for column, first in (("clock", 32_410), ("stamp", 32_410), ("lasted", 86_400)):
+        assert read_data(path, column, unit="seconds") == [first, first + 30, first + 120]
+
+
+def test_the_order_of_day_and_month_is_never_guessed(saved):
+    path = saved("t\n01/02/2024 09:00\n02/02/2024 09:00")
+    with pytest.raises(ModelError, match=r"line 2 has `01/02/2024`.*dayfirst=True"):
+        read_data(path, unit="days")
+    assert read_data(path, unit="hours", dayfirst=True) == [9, 33]
+    assert read_data(path, unit="hours", dayfirst=False) == [9, 31 * 24 + 9]
+
+
+@pytest.mark.parametrize(
+    ("times", "options", "message"),
+    [
+        ("13/01/2024|01/14/2024", {}, "one order throughout"), ("24-01-05|24-01-06", {}, "four digits"),
+        ("13/01/2024|14/01/2024", {"dayfirst": False}, "does not fit"), ("9:00|9:75", {}, "line 3: `9:75`"),
+        ("9:00|930", {}, "line 3: `930`"), ("2024-01-05 9:00|9:30", {}, "line 3 has none"),
+        ("Mon 9:00|Tue 9:30", {}, "a whole date"), ("30/02/2024", {}, "line 2"), ("13:00 PM", {}, "line 2"),
+        ("9:00", {"unit": "weeks"}, "unit must be one of"),
+    ],
+)  # fmt: skip
+def test_doubtful_times_are_refused(times, options, message, saved):
+    with pytest.raises(ModelError, match=message):
+        read_data(saved("t\n" + times.replace("|", "\n")), "t", **{"unit": "minutes", **options})
+
+
+@pytest.mark.parametrize(
+    ("times", "message"),
+    [
+        ("2:35|1:10|3:05", "is read as hours and minutes"),
+        ("12:58:00|12:59:00|1:00:00|1:02:00", "kept on the same day"),
+        ("20:00:00|1:00:00|9:00:00|3:00:00", "not taken for a log"),
+        ("0.375|0.3755|0.4", "they count days"),
+    ],
+)
+def test_times_that_could_be_read_another_way_get_a_warning(times, message, saved):
+    with pytest.warns(ModelWarning, match=message):
+        assert max(read_data(saved(times.replace("|", "\n")), unit="hours")) < 24

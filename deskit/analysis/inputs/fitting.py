@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
-from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
 from deskit.analysis.inputs.families import FAMILIES, Family, Values, most_likely
+from deskit.analysis.inputs.samples import checked_sample, offset_from_multiples, rounding_unit
 from deskit.kernel import frozen
 from deskit.kernel.display import view
 from deskit.kernel.errors import ModelError, suggestion
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-_FEWEST_VALUES, _FEW_VALUES, _FEW_DIFFERENT_VALUES = 5, 30, 8
+_FEW_VALUES, _FEW_DIFFERENT_VALUES = 30, 8
 _CLOSE_IN_AIC = 2
 # With enough data any family is provably wrong. A gap below this is not worth a remark.
 _HARMLESS_GAP = 0.02
@@ -35,15 +34,32 @@ class Candidate(NamedTuple):
     gap: float
 
 
-def fit(values: Iterable[float]) -> Fit:
-    """Fit each family of variates by maximum likelihood, and rank them by AIC.
+def fit(values: Iterable[Any], unit: str | None = None) -> Fit:
+    """Fit each family of variates to some data by maximum likelihood, and rank them by AIC.
 
-    For a file, write `fit(read_data(path, column))`.
+    Args:
+        values: The observations. For a file, write `fit(read_data(path, column))`.
+        unit: "seconds", "minutes", "hours" or "days", if the values are time differences from Python,
+            numpy or pandas.
+
+    Returns:
+        The ranking, which prints with notes on what to be wary of. `.expression` is the best family's,
+        ready for a delay. It also has `.table()` and `.plot()`.
+
+    Example:
+        >>> from deskit import fit
+        >>> fitted = fit([0.13, 2.91, 0.55, 1.24, 6.02, 0.38, 1.77, 3.0])
+        >>> fitted["exponential"]
+        'exponential(2)'
     """
-    numbers = _checked(values)
-    unit = _rounding_unit(numbers)
+    return _fitted(checked_sample(values, unit))
+
+
+def _fitted(numbers: Values) -> Fit:
+    unit = rounding_unit(numbers)
     if unit:
-        numbers = (numbers / unit).round() * unit
+        offset = offset_from_multiples(numbers, unit)
+        numbers = ((numbers - offset) / unit).round() * unit + offset
     if len(set(numbers)) < 3:
         raise ModelError(f"Two different values are too few to fit a curve to. Use {_discrete(numbers)}.")
     # The search tries impossible parameters, and scipy would complain of each.
@@ -61,11 +77,14 @@ class Fit:
         self.notes = [*_remarks_on_data(values, unit), *_remarks_on_fits(values, unit, ranked)]
 
     def __getitem__(self, family: str) -> str:
-        """That family's expression."""
+        """Return that family's expression."""
         return self._named(family).expression
 
     def table(self) -> pd.DataFrame:
-        """`behind` is the AIC less the best one's. `gap` is the Kolmogorov-Smirnov distance."""
+        """Return a row for each family.
+
+        `behind` is its AIC less the best one's, and `gap` is the Kolmogorov-Smirnov distance.
+        """
         import pandas as pd
 
         least = self._ranked[0].aic
@@ -77,7 +96,7 @@ class Fit:
         return pd.DataFrame(rows, columns=columns).set_index("family")
 
     def plot(self, *families: str, label: str = "value") -> Figure:
-        """A histogram and a Q-Q plot, for these families or else the best three. `label` names the data."""
+        """Return a histogram and a Q-Q plot of these families, or the best three. `label` names the data."""
         chosen = [self._named(family) for family in families] or self._ranked[:3]
         laws = {candidate.expression: candidate.law for candidate in chosen}
         return view("fit_plot")(self._values, self._unit, laws, frozen.text(label, "label"))
@@ -108,48 +127,6 @@ class Fit:
         return "\n".join([*lines, "", *notes]).rstrip()
 
 
-def _checked(values: Any) -> Values:
-    if isinstance(values, str | os.PathLike):
-        raise ModelError(f"fit takes numbers. For a file, write fit(read_data({os.fspath(values)!r})).")
-    if getattr(values, "ndim", 1) > 1:
-        raise ModelError("fit takes one column of numbers, and this is a table. Pick a column.")
-    items = frozen.sequence(values, "The data to fit")
-    for position, item in enumerate(items, 1):
-        if not isinstance(item, Real) or not abs(item) < 1e100:  # type: ignore[operator]
-            shown = str(item) if isinstance(item, float) else frozen.describe(item)
-            raise ModelError(
-                f"Value {position:,} of the data is {shown}, which cannot be fitted. "
-                "Find out why it is there, and then correct it or leave it out."
-            )
-    if len(items) < _FEWEST_VALUES:
-        raise ModelError(
-            f"A fit needs at least {_FEWEST_VALUES} values, and was given {len(items)}. Without data, "
-            "ask for the least, likeliest and greatest value, and use triangular(low, mode, high)."
-        )
-    numbers = np.array(items, dtype=float)
-    if np.ptp(numbers) <= max(1e-12 * np.abs(numbers).max(), 1e-100):
-        raise ModelError(
-            f"Every value is {numbers[0]:g}, so there is nothing to fit. Use that number itself."
-        )
-    return numbers
-
-
-def _rounding_unit(values: Values) -> float:
-    """What the values are all multiples of, or 0 if there is no sign that rounding matters."""
-    distinct = np.unique(values)
-    gaps = np.diff(distinct)
-    # Differences of clock readings carry a little noise, which is no real gap.
-    gaps = gaps[gaps > 1e-8 * np.median(np.abs(distinct - np.median(distinct)))]
-    if len(gaps) == len(values) - 1 and 0 not in distinct:
-        return float(np.all(values % 1 == 0) and gaps.min() < 1000)
-    power = 10.0 ** np.floor(np.log10(gaps.min() * 1.001))
-    for unit in (float(f"{gaps.min():.9g}"), power):
-        multiples = distinct / unit
-        if np.abs(multiples).max() < 1e9 and np.abs(multiples - multiples.round()).max() < 1e-3:
-            return float(unit)
-    return 0.0
-
-
 def _is_coarse(values: Values, unit: float) -> bool:
     """Fine rounding makes no difference to a fit, unless it has made zeros."""
     return bool(unit and (unit > stats.iqr(values) / 50 or values.min() == 0))
@@ -162,7 +139,7 @@ def _obstacle(name: str, values: Values, unit: float) -> str:
         return "the data have exact zeros"
     if name == "gamma" and values.std() < 1e-4 * values.mean():
         return "the data vary too little for its density to be computed"
-    return "the data are not counts" if name == "poisson" and unit != 1 else ""
+    return "the data are not counts" if name == "poisson" and (unit != 1 or np.any(values % 1)) else ""
 
 
 def _candidate(name: str, values: Values, unit: float) -> Candidate | None:
@@ -215,7 +192,9 @@ def _remarks_on_data(values: Values, unit: float) -> Iterator[str]:
             f"Values of exactly 0: {repeats[0]:,}. So gamma, weibull and lognormal were not tried. "
             "Model the chance of a 0 separately, and fit the rest."
         )
-    if _is_coarse(values, unit):
+    if _is_coarse(values, unit) and offset_from_multiples(values, unit):
+        yield f"The values are taken to be the midpoints of classes of width {unit:g}."
+    elif _is_coarse(values, unit):
         zeros = f", and a 0 to be anything below {unit / 2:g}" if distinct[0] == 0 else ""
         yield f"The values are taken to be rounded to the nearest {unit:g}{zeros}."
     if len(distinct) <= min(_FEW_DIFFERENT_VALUES, count / 3):

@@ -7,7 +7,7 @@ from deskit.analysis.runs.result import Result
 from deskit.kernel import frozen
 from deskit.kernel.engine import start
 from deskit.kernel.errors import ModelError
-from deskit.kernel.stopping import StopRule, as_time
+from deskit.kernel.stopping import NO_RULE, StopRule, as_time
 from deskit.language.model import BaseModel
 
 _RESULTS: dict[str, type[Result]] = {"line": LineResult}
@@ -70,7 +70,7 @@ def run_by_rule(
     if rule.occurrence != 1 and rule.vertex is None:
         raise ModelError("occurrence= counts a vertex, so give vertex= too.")
     engine = start(model, seed, replication)
-    if rule == StopRule():
+    if rule == NO_RULE:
         rule = StopRule(**model.stop)
     warmup = as_time(warmup, "warmup")
     if rule.until is not None and warmup > rule.until:

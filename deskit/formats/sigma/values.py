@@ -4,7 +4,7 @@ import re
 from math import isfinite
 from typing import Any
 
-from deskit.formats.data import NUMBER, as_number
+from deskit.formats.data_numbers import NUMBER, as_number
 from deskit.formats.sigma.outline import Text
 from deskit.kernel import frozen
 from deskit.kernel.errors import ModelError, shortened
