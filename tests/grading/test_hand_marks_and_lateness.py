@@ -30,6 +30,7 @@ def by_hand(folder, text):
         ("student,question,points\nAnn Ray,2,2.5", 8.5),
         ("\ufeffWeek 3\n\nStudent;Question;Points\nray ann;Q2;2,5\n", 8.5),
         ("student,question,points\nAnn Ray,2,0\nAnn Ray,1,3", 3),
+        ("student,question,points\nAnn Ray,2,2.5E+00", 8.5),
         ("student,question,points\nAnn Ray,Total,7", 7),
         ("student,question,points,comment\nAnn Ray,2,,See me", None),
     ],

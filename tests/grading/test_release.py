@@ -1,6 +1,8 @@
 """`deskit release`: data files, written questions, and a copy for each student."""
 
+import json
 import re
+from zipfile import ZipFile
 
 import nbformat
 import pytest
@@ -9,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from deskit import ModelError
 from deskit.grading.authoring.loaded_exercise import load_exercise
 from deskit.grading.authoring.release import release
+from deskit.grading.gradebooks.gradescope import submitter
 from tests.cli.test_commands import deskit
 from tests.grading.exercises import PIXEL, rows_of, solution, write, write_kiosk
 
@@ -26,9 +29,9 @@ def edit(master, old, new):
     nbformat.write(notebook, master)
 
 
-def release_for(master, students):
+def release_for(master, students, *options):
     (master.parent.parent / "class.csv").write_text(students, encoding="utf-8")
-    return deskit("release", master, "--students", master.parent.parent / "class.csv")
+    return deskit("release", master, "--students", master.parent.parent / "class.csv", *options)
 
 
 def test_a_data_file_is_found_beside_the_master_and_handed_out(master, tmp_path):
@@ -116,6 +119,17 @@ def test_one_bad_variant_stops_all_the_copies(master, old, new, message):
     result = release_for(master, "Student\nann\n")
     assert re.search(rf"Variant \d+, for ann: .*{message}", result.output)
     assert not (master.parent / "release" / "students").exists()
+
+
+def test_gradescopes_zip_has_the_data_and_knows_who_handed_in(master, tmp_path):
+    release_for(master, "Student,Email\nAnn Ray,ann@example.org\n", "--gradescope", tmp_path)
+    ZipFile(tmp_path / "kiosk.zip").extractall(tmp_path / "source")
+    assert (tmp_path / "source" / "masters" / "data" / "sales.txt").read_text() == "3 4 5"
+    assert "--variants" in (tmp_path / "source" / "run_autograder").read_text()
+    for email, name in (("ann@example.org", "ann@example.org"), ("other@example.org", "Ray, Ann")):
+        users = [{"email": email, "id": 1, "name": "Ray, Ann"}]
+        (tmp_path / "submission_metadata.json").write_text(json.dumps({"users": users}))
+        assert submitter(tmp_path) == name
 
 
 def test_each_variant_has_its_own_recorded_runs(tmp_path):

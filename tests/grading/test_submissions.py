@@ -72,6 +72,8 @@ def test_a_class_never_becomes_one_student(download, names):
         "Mon/ann_1_91_ex.ipynb Mon/bob_2_92_ex.ipynb Tue/cy_3_93_ex.ipynb Tue/di_4_94_ex.ipynb",
         "hw_2_20261234_ann.ipynb hw_2_20265678_bob.ipynb",
         "hw_2_20261234_ann.ipynb hw_2_20265678_bob.ipynb HW2_2_20260001_cy.ipynb",
+        "hw_2_20261234_ann.ipynb hw_2_20265678_bob.ipynb lab_3_20260001_cy.ipynb",
+        "des_2_20261234_ann.ipynb des_2_20265678_bob.ipynb",
         "x/hw_2_20261234_ann.ipynb x/hw_2_20265678_bob.ipynb y.txt",
         "class/student1.ipynb class/student2.ipynb class/student3.ipynb z.txt",
     ],

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 
@@ -18,15 +19,16 @@ def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", bare)
 
 
+@lru_cache(maxsize=10_000)
 def letters(text: str) -> str:
     return "".join(words(text))
 
 
 def is_same_name(first: str, second: str) -> bool:
     """Whether they have the same words in any order, or the same letters in the same order."""
-    return bool(words(first)) and (
-        sorted(words(first)) == sorted(words(second)) or letters(first) == letters(second)
-    )
+    if not letters(first) or len(letters(first)) != len(letters(second)):
+        return False
+    return letters(first) == letters(second) or sorted(words(first)) == sorted(words(second))
 
 
 def could_be_same_name(first: str, second: str) -> bool:

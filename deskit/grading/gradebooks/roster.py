@@ -52,6 +52,7 @@ class Roster:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._matches: dict[Identity, Match] = {}
         with located(str(path)):
             self.table = HeadedTable(
                 path,
@@ -59,7 +60,7 @@ class Roster:
                 "a heading Student, Full name, First name, Identifier or Email, as an English export does",
             )
         everyone = [self._person(row) for row in self.table.rows]
-        self.points_possible = next((p.row for p in everyone if p.name.lower() == "points possible"), None)
+        self.points_possible = next((p.row for p in everyone if letters(p.name) == "pointspossible"), None)
         self.people = [
             person
             for person in everyone
@@ -81,7 +82,7 @@ class Roster:
     def only(self, people: list[Person]) -> "Roster":
         """The same list, cut down to these people."""
         part = copy(self)
-        part.people = people
+        part.people, part._matches = people, {}
         return part
 
     def take_groups(self, groups: "Roster") -> None:
@@ -96,6 +97,7 @@ class Roster:
                     f"{len(found)} rows of {self.path.name}."
                 )
             found[0].group = member.group
+        self._matches.clear()
 
     def same_person(self, other: Person) -> list[Person]:
         """The rows that a person from another list could be, going by the surest thing that both have."""
@@ -107,6 +109,12 @@ class Roster:
         return numbered if len(named) > 1 or not other.name else named
 
     def find(self, who: Identity) -> Match:
+        """The students whom a submission is from: one, or the members of a group."""
+        if who not in self._matches:
+            self._matches[who] = self._search(who)
+        return self._matches[who]
+
+    def _search(self, who: Identity) -> Match:
         members = [p for p in self.people if p.group and letters(p.group) == letters(who.name)]
         exactly = [person for person in members if person.group == who.name]
         by_number = self._by_number(who)

@@ -1,6 +1,7 @@
 """Tables with a row of headings, and the numbers in them, as gradebooks and instructors write them."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
@@ -12,7 +13,7 @@ from deskit.formats.tables import Row, is_workbook, read_table
 from deskit.kernel.errors import ModelError
 
 _ROWS_TO_FIND_THE_HEADER = 20
-_NUMBER = re.compile(r"-?\d[\d.,' \u00a0\u202f]*|-?[.,]\d+")
+_NUMBER = re.compile(r"-?\d[\d.,' ]*|-?[.,]\d+")
 
 
 class HeadedTable:
@@ -63,7 +64,7 @@ class HeadedTable:
 
 
 def plain_heading(cell: str) -> str:
-    return " ".join(cell.lower().replace("_", " ").split())
+    return " ".join(unicodedata.normalize("NFKC", cell).lower().replace("_", " ").split())
 
 
 def cell_at(row: Row, column: int) -> str:
@@ -99,6 +100,9 @@ def number_in(cell: str, mark: str = "") -> float | None:
 
     `mark` is the decimal mark of the rest of the file, if that is known.
     """
+    cell = unicodedata.normalize("NFKC", cell)
+    if re.fullmatch(r"\d(\.\d+)?[eE][-+]?\d\d?", cell):
+        return float(cell)
     mark = _own_decimal_mark(cell) or mark
     if not _NUMBER.fullmatch(cell) or (not mark and re.search(r"[.,]", cell)):
         return None

@@ -23,6 +23,7 @@ _MOODLE = re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]*(_(?P
 _CANVAS_FILE = r"_(\d+_(?P<file>.+)|(text|link)\.html)"
 _CANVAS_ANONYMOUS = re.compile(rf"(?P<late>(?i:late)_)?(?P<name>anon_[A-Za-z0-9]+){_CANVAS_FILE}", re.DOTALL)
 _CANVAS = re.compile(rf"(?P<name>.+?)(?P<late>_(?i:late))?_(?P<id>\d+){_CANVAS_FILE}", re.DOTALL)
+_RESULT = re.compile(r"feedback|gradescope|records|results\.json|summary\.html")
 _NOTEBOOK_NAME = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
 _NOTEBOOK_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat)"\s*:')
 
@@ -79,7 +80,7 @@ class Entry:
 
 
 def read_download(source: Path, scratch: Path, skip: Path) -> Entry:
-    """`skip` is the folder for results, which may lie inside the one being marked."""
+    """`skip` is the folder for results, which may be the one being marked, or lie inside it."""
     top = _entry(source, "", scratch, skip.resolve(), zips=0)
     if top.problem:
         raise ModelError(top.problem)
@@ -110,7 +111,9 @@ def _entry(path: Path, place: str, scratch: Path, skip: Path, zips: int) -> Entr
                 is_link = inner.is_symlink() and bool(place)
                 if inner.name.startswith((".", "__MACOSX", "__pycache__")) or is_link:
                     entry.ignored.append(inner_place)
-                elif inner.resolve() != skip:
+                elif inner.resolve() != skip and not (
+                    path.resolve() == skip and _RESULT.fullmatch(inner.name)
+                ):
                     entry.children.append(_entry(inner, inner_place, scratch, skip, zips))
     except ModelError as error:
         entry.problem = str(error)

@@ -65,6 +65,8 @@ class HandMarks:
         name, exercise, question, written, comment, answer = (as_typed(table.cell(row, h)) for h in _HEADINGS)
         if not written and not comment:
             return
+        if not name:
+            raise ModelError("it names no student.")
         # The panel knows only the submissions that could be marked, and leaves other rows to the next run.
         if not self._is_strict and not sheets_named(name, self._sheets):
             return

@@ -65,6 +65,8 @@ class Lateness:
             with located(f"{path}, line {row.line}"):
                 table.refuse_stray_cells(row)
                 name, written = table.cell(row, "student"), table.cell(row, "days")
+                if not name:
+                    raise ModelError("it names no student.")
                 days = number_in(written, mark) if written else inf
                 if days is None or days < 0:
                     raise ModelError(f"the days must be a number, or empty for no limit, and not {written}.")

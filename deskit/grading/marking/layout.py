@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from deskit.grading.gradebooks.names import Identity, words
 from deskit.grading.gradebooks.roster import Roster
@@ -18,6 +19,7 @@ _COMMON_WORDS = {
     *("exercises", "figures", "final", "fixed", "fresh", "homework", "hw", "images", "lessons", "my", "new"),
     *("notebook", "notebooks", "of", "old", "original", "solution", "src", "submission", "untitled", "work"),
 }
+_NOBODYS_NAME = r"(hw|homework|ex|exercise|lab|week|assignment|sheet)\d*"
 _COPY_NUMBER = re.compile(
     r"\(\d+\)|(?<![a-z])(copy|fresh|untitled|v|version|attempt|try) ?\d+", re.IGNORECASE
 )
@@ -28,6 +30,7 @@ class Layout:
 
     def __init__(self, exercise_of: Callable[[Entry], str], roster: Roster | None) -> None:
         self._exercise_of, self._roster = exercise_of, roster
+        self._roles_among = cache(self._count_roles)
 
     def holds_a_class(self, folder: Entry, siblings: Sequence[Entry]) -> bool:
         """`siblings` are the entries beside it that have notebooks, itself included."""
@@ -74,6 +77,8 @@ class Layout:
         names, ids = {who.name.casefold() for who in identities}, {who.id for who in identities}
         if len(ids) < len(identities):
             return False  # Canvas never gives one number two names
+        if any(re.fullmatch(_NOBODYS_NAME, name) for name in names):
+            return False
         if len(names) != 1:
             return True
         if self._roster and any(person.canvas_id for person in self._roster.people):
@@ -111,15 +116,15 @@ class Layout:
         inner = [child for child in folder.children or () if child.notebooks]
         if len(inner) == 1:
             return self._possible_owners(inner[0], siblings)
+        roles = self._roles_among(tuple(siblings))
         # What most of the folders call their notebook of an exercise is nobody's name.
-        usual = Counter(
-            pair for other in siblings for pair in {self._role(child) for child in other.children or ()}
+        rivals = (
+            child for child in self._rivals(folder) if roles[self._role(child)] <= max(1, len(siblings) / 2)
         )
-        return {
-            self._telling_part(child)
-            for child in self._rivals(folder)
-            if usual[self._role(child)] <= max(1, len(siblings) / 2)
-        } - {""}
+        return set(map(self._telling_part, rivals)) - {""}
+
+    def _count_roles(self, folders: tuple[Entry, ...]) -> Counter[tuple[str, frozenset[str]]]:
+        return Counter(role for folder in folders for role in set(map(self._role, folder.children or ())))
 
     def _role(self, entry: Entry) -> tuple[str, frozenset[str]]:
         return self._telling_part(entry), frozenset(map(self._exercise_of, entry.notebooks))
