@@ -109,6 +109,8 @@ display.VIEWS.update(
     fit_plot="deskit.views.figures.fits",
     gantt_figure="deskit.views.figures.gantt",
     model_bundle="deskit.views.static_output",
+    simulation_html="deskit.views.tables.simulation",
+    simulation_text="deskit.views.tables.simulation",
     welch_figure="deskit.views.figures.welch",
 )
 

@@ -147,7 +147,10 @@ class Differences:
 
     def plot(self) -> Figure:
         """Each difference with its interval, beside a line at zero."""
-        return view("differences_figure")(self._intervals, f"{self.measure}: difference from {self.control}")
+        figure: Figure = view("differences_figure")(
+            self._intervals, f"{self.measure}: difference from {self.control}"
+        )
+        return figure
 
     def __repr__(self) -> str:
         narrowest = min(self._intervals.values(), key=lambda d: d.half_width or float("inf"))

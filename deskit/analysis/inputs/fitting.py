@@ -99,7 +99,8 @@ class Fit:
         """Return a histogram and a Q-Q plot of these families, or the best three. `label` names the data."""
         chosen = [self._named(family) for family in families] or self._ranked[:3]
         laws = {candidate.expression: candidate.law for candidate in chosen}
-        return view("fit_plot")(self._values, self._unit, laws, frozen.text(label, "label"))
+        figure: Figure = view("fit_plot")(self._values, self._unit, laws, frozen.text(label, "label"))
+        return figure
 
     def _named(self, family: str) -> Candidate:
         for candidate in self._ranked:

@@ -83,7 +83,10 @@ class WarmUp:
 
     def plot(self, window: int = 5) -> Figure:
         """Welch's plot."""
-        return view("welch_figure")(self.means, self.smoothed(window), self.cutoff, len(self._totals))
+        figure: Figure = view("welch_figure")(
+            self.means, self.smoothed(window), self.cutoff, len(self._totals)
+        )
+        return figure
 
     def __repr__(self) -> str:
         whole, kept = (self._totals[:, d:].sum() / self._weights[:, d:].sum() for d in (0, self._dropped))

@@ -7,8 +7,10 @@ from sys import maxsize
 from typing import TYPE_CHECKING, Any, cast
 
 from deskit.analysis.runs.result import Result, text_table
+from deskit.analysis.runs.simulation_table import Column, variable_columns
 from deskit.kernel.display import view
 from deskit.kernel.driver import single_steps
+from deskit.kernel.engine import Engine
 from deskit.kernel.progress import tracing
 from deskit.lines.engine import LineEngine
 from deskit.lines.model import Line
@@ -86,7 +88,24 @@ class LineResult(Result):
     def gantt(self, first: int = 1, last: int = 60) -> Figure:
         """Return a chart of where the entities numbered `first` to `last` spent their time."""
         chosen = [entity for entity in self._entities() if first <= entity.number <= last]
-        return view("gantt_figure")(self._model, chosen, self.clock)
+        figure: Figure = view("gantt_figure")(self._model, chosen, self.clock)
+        return figure
+
+    def _held_columns(self, engine: Engine) -> tuple[dict[str, Column], dict[str, Column]]:
+        """A line has many figures, so each component shows its first, and lists the entities inside it."""
+        every, others = variable_columns(self._model, engine, self.watch)
+        usual = {name: column for name, column in every.items() if "." not in name or name in self.watch}
+        lists = {}
+        for name, station in cast(LineEngine, engine).stations.items():
+            figures = station.plan.component.figures
+            for figure in (figures[0], *({"lost"} & set(figures))) if not station.is_passage else ():
+                usual[f"{name}.{figure}"] = every[f"{name}.{figure}"]
+            if "busy" in figures and not station.is_passage:
+                lists[f"in {name}"] = Column("list", lambda station=station: list(station.inside))  # type: ignore[misc]
+        in_order = {name: column for name, column in every.items() if name in usual}
+        return in_order | lists, others | {
+            name: column for name, column in every.items() if name not in usual
+        }
 
     def _entities(self) -> list[Entity]:
         engine = cast(LineEngine, self._restart())

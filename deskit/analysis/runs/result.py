@@ -14,6 +14,13 @@ from deskit.analysis.runs.observations import (
     observations_of,
     percentile_of,
 )
+from deskit.analysis.runs.simulation_table import (
+    Column,
+    SimulationTable,
+    Tabulator,
+    steps_to_show,
+    variable_columns,
+)
 from deskit.kernel import frozen
 from deskit.kernel.driver import Driver, single_steps
 from deskit.kernel.engine import Engine, start
@@ -170,6 +177,57 @@ class Result:
         if watch is None and not self.watch:
             watch = [name for name, value in self.state.items() if isinstance(value, int | float)]
         return pd.DataFrame(tracing(self.rows(watch), self.steps), columns=self.columns(watch))
+
+    def simulation_table(
+        self,
+        columns: str | Sequence[str] | None = None,
+        *,
+        first: int = 0,
+        last: int | None = None,
+        instants: bool = False,
+    ) -> SimulationTable:
+        """Return the table of a hand simulation: clock, event, state, lists, future events and totals.
+
+        The totals are the area under each watched expression, and the count and total of each tally.
+
+        Args:
+            columns: The headings to show. Any expression can be one, and so can "area of" an expression.
+            first: The first step to show. Step 0 is how things stand before any event.
+            last: The last step to show. By default it is 50 after the first.
+            instants: Whether to give one row for each time, with all of its events, and not each step.
+
+        Example:
+            >>> from deskit import load, run
+            >>> result = run(load("counter"), until=5)
+            >>> result.simulation_table(["clock", "event", "Q", "future events"], instants=True)
+            clock  event         Q  future events
+            -----  ------------  -  ---------------------
+                0  RUN           0  (ENTER, 2)
+                2  ENTER, START  0  (ENTER, 5) (LEAVE, 7)
+                5  ENTER         1  (ENTER, 6) (LEAVE, 7)
+        """
+        first, last = steps_to_show(first, last, self.steps)
+        tabulator = Tabulator(engine := self._restart(), instants)
+        usual, others = self._held_columns(engine)
+        notes = []
+        if columns is None:
+            watch = self.watch or self._model.usual_watch()
+            shown = tabulator.columns(usual, watch, self._model.usual_tallies(self.tallies))
+            if left_out := [name for name in others if "." not in name]:
+                notes.append(f"Left out as scratch or too large: {', '.join(left_out)}.")
+        else:
+            known = tabulator.columns(usual | others, (), list(self.tallies))
+            shown = tabulator.chosen(frozen.texts(columns, "the columns"), known)
+        if (first, last) != (0, self.steps):
+            notes.append(f"Steps {first:,} to {last:,} of {self.steps:,}. For others, give first= and last=.")
+        if self.warmup:
+            notes.append(f"The totals begin at time {self.warmup:g}, after the warm-up.")
+        rows = tabulator.rows(list(shown.values()), first, last, self.clock if last == self.steps else None)
+        return SimulationTable(tuple(shown), rows, tuple(c.group for c in shown.values()), " ".join(notes))
+
+    def _held_columns(self, engine: Engine) -> tuple[dict[str, Column], dict[str, Column]]:
+        """Return the columns of state and lists that a table usually has, and those that it has if asked."""
+        return variable_columns(self._model, engine, self.watch)
 
     def _run_again(self, watch: Sequence[str] = (), keep: Sequence[str] = ()) -> Result:
         # Its warnings were given the first time that it ran.
