@@ -14,6 +14,8 @@ _ROUNDING = 1e-9
 
 
 class SteadyState(NamedTuple):
+    """The long-run means of one queue."""
+
     lost: float
     """The share of arrivals that find the system full."""
     throughput: float
@@ -32,6 +34,8 @@ class SteadyState(NamedTuple):
 
 
 class Network(NamedTuple):
+    """The long-run means of a network of queues."""
+
     stations: tuple[SteadyState, ...]
     """A station's throughput counts every visit, and its times are those of one visit."""
     throughput: float
@@ -40,7 +44,23 @@ class Network(NamedTuple):
 
 
 def mmck(arrival_rate: float, service_rate: float, servers: int = 1, capacity: float = inf) -> SteadyState:
-    """The long-run means of the M/M/c/K queue. `capacity` is K: it counts those in service too."""
+    """Return the long-run means of the M/M/c/K queue, whose gaps and services are exponential.
+
+    Args:
+        arrival_rate: Arrivals in a unit of time.
+        service_rate: Services that one busy server completes in a unit of time.
+        servers: How many servers there are, which is c.
+        capacity: The most that the system holds, counting those in service, which is K.
+
+    Returns:
+        The share `.lost`, the `.throughput`, the mean numbers `.in_system` and `.waiting`, the
+        `.utilisation`, and the mean `.wait` and `.time_in_system`.
+
+    Example:
+        >>> from deskit import mmck
+        >>> round(mmck(0.9, 1).waiting, 2)
+        8.1
+    """
     if not (0 < frozen.number(arrival_rate) < inf and 0 < frozen.number(service_rate) < inf):
         raise ModelError("Both rates must be positive and finite.")
     servers, load = frozen.whole(servers, "servers", least=1), arrival_rate / service_rate
@@ -68,9 +88,20 @@ def mmck(arrival_rate: float, service_rate: float, servers: int = 1, capacity: f
 
 
 def mg1(arrival_rate: float, *, mean: float, sd: float) -> SteadyState:
-    """The long-run means of the M/G/1 queue, from the `mean` and `sd` of a service's time.
+    """Return the long-run means of the M/G/1 queue, by the formula of Pollaczek and Khinchine.
 
-    This is the formula of Pollaczek and Khinchine.
+    Args:
+        arrival_rate: Arrivals in a unit of time, with exponential gaps.
+        mean: The mean time of a service.
+        sd: The standard deviation of that time.
+
+    Returns:
+        The same figures as `mmck`.
+
+    Example:
+        >>> from deskit import mg1
+        >>> mg1(0.5, mean=1, sd=0).wait
+        0.5
     """
     arrival_rate = _amount(arrival_rate, "arrival_rate", positive=True)
     load, spread = arrival_rate * _amount(mean, "mean", positive=True), arrival_rate * _amount(sd, "sd")
@@ -83,7 +114,18 @@ def mg1(arrival_rate: float, *, mean: float, sd: float) -> SteadyState:
 def littles_law(
     *, number: float | None = None, rate: float | None = None, time: float | None = None
 ) -> float:
-    """Given two of them, the third: mean `number` inside = `rate` of entry * mean `time` inside."""
+    """Given two of the three terms of Little's law, number = rate * time, return the third.
+
+    Args:
+        number: The mean number inside a system.
+        rate: How many enter it in a unit of time.
+        time: The mean time that each spends inside.
+
+    Example:
+        >>> from deskit import littles_law
+        >>> littles_law(number=6, rate=2)
+        3.0
+    """
     match number, rate, time:
         case None, _, _ if rate is not None and time is not None:
             return _amount(rate, "rate") * _amount(time, "time")
@@ -100,10 +142,23 @@ def jackson(
     routing: Sequence[Sequence[float]],
     servers: Sequence[int] | None = None,
 ) -> Network:
-    """The long-run means of an open network of M/M/c stations, which have one server each by default.
+    """Return the long-run means of an open network of M/M/c stations.
 
-    `arrival_rates` are from outside. `routing[i][j]` is the chance of going from station i to station j,
-    and what a row lacks of 1 is the chance of leaving.
+    Args:
+        arrival_rates: The rate of arrivals from outside at each station.
+        service_rates: The rate of one busy server at each station.
+        routing: `routing[i][j]` is the chance of going from station i to station j. What a row lacks of 1
+            is the chance of leaving.
+        servers: How many servers each station has. By default each has one.
+
+    Returns:
+        The network's `.throughput`, `.in_system` and `.time_in_system`, and in `.stations` the figures of
+        `mmck` for each station.
+
+    Example:
+        >>> from deskit import jackson
+        >>> jackson([1, 0], [2, 3], [[0, 1], [0, 0]]).time_in_system
+        1.5
     """
     outside = [_amount(rate, "An arrival rate") for rate in frozen.sequence(arrival_rates, "arrival_rates")]
     if not any(outside):

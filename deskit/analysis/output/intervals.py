@@ -15,6 +15,8 @@ from scipy.special import stdtrit
 from deskit.kernel import frozen
 from deskit.kernel.errors import ModelError, located, suggestion
 
+_WHY_NAN = " A tally's mean is NaN in a run that tallied nothing: try a longer run."
+
 
 @dataclass(frozen=True, repr=False)
 class Interval:
@@ -57,9 +59,21 @@ def as_level(level: object) -> float:
 
 
 def confidence_interval(values: Any, level: float = 0.95, *, by: str | Sequence[str] = ()) -> Any:
-    """The Student-t interval for the mean of independent observations, such as one from each replication.
+    """Return the Student-t interval for the mean of independent observations.
 
-    Given a table, it returns a table: an interval for each column, within each group of `by` if given.
+    Args:
+        values: The observations, such as one from each replication, or a table with a column of them for
+            each measure.
+        level: The chance that an interval made in this way covers the true mean.
+        by: For a table, the columns that say which design a row belongs to.
+
+    Returns:
+        An interval with `.mean`, `.half_width`, `.low`, `.high` and `.n`. For a table, a table of intervals.
+
+    Example:
+        >>> from deskit import confidence_interval
+        >>> confidence_interval(range(1, 11))
+        5.50 ± 2.17 (95% interval, 3.33 to 7.67, from 10 observations)
     """
     level, keys = as_level(level), list(frozen.texts(by, "the columns to group by"))
     if isinstance(values, pd.DataFrame):
@@ -88,9 +102,7 @@ def _as_sample(values: Any) -> Any:
                 f"Observation {place} (counting from 0) is {frozen.describe(item)}, not a number."
             )
         if not isfinite(item):
-            hint = " A tally's mean is NaN in a run that tallied nothing: try a longer run." * bool(
-                item != item
-            )
+            hint = "" if item == item else _WHY_NAN
             raise ModelError(
                 f"Observation {place} (counting from 0) is {str(item).replace('nan', 'NaN')}, "
                 f"so there is no mean.{hint}"

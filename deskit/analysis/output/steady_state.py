@@ -106,10 +106,24 @@ def warm_up(
     *,
     tally: str | None = None,
 ) -> WarmUp:
-    """Average `n` runs moment by moment, to see where the start stops mattering.
+    """Average several runs moment by moment, to see where the start stops mattering.
 
-    The result has Welch's `.plot(window)`, and MSER's `.cutoff`, which can be given as `warmup=`.
-    Observations may be one run's or a list of runs, and their cut-off is a number of observations.
+    Args:
+        source: A model, or observations in the order of time: one run's, or a list of runs.
+        n: How many runs of a model to average.
+        until: How long a model's run is.
+        seed: The seed of a model's random streams. By default it is the model's own.
+        watch: The expression of a model to follow over time.
+        tally: The tally of a model to follow, in place of an expression.
+
+    Returns:
+        A result with Welch's `.plot(window)`, and MSER's `.cutoff`, which can be given as `warmup=`. For
+        observations, the cut-off is a number of them.
+
+    Example:
+        >>> from deskit import warm_up
+        >>> warm_up([9, 7, 5, 3, 1] + [0, 1] * 100).cutoff
+        5
     """
     found = warm_up_quietly(source, n, until, seed, watch, tally)
     if doubt := doubt_about(found):
@@ -185,10 +199,29 @@ def batch_means(
     warmup: float = 0,
     level: float = 0.95,
 ) -> BatchMeans:
-    """An interval for a long-run mean from one run, which is cut into equal batches after `warmup`.
+    """Return an interval for a long-run mean from one run, by cutting it into equal batches.
 
     A path's batches are of equal time. Those of a tally or of observations have equal counts, and any
     left over are dropped from the start. It warns if the figure does not settle, or the batches are short.
+
+    Args:
+        source: A model, or one run's observations in the order of time.
+        batches: How many batches to make.
+        until: How long a model's run is.
+        seed: The seed of a model's random streams. By default it is the model's own.
+        watch: The expression of a model to follow over time.
+        tally: The tally of a model to follow, in place of an expression.
+        warmup: The time, or the number of observations, to leave out at the start.
+        level: The confidence level.
+
+    Returns:
+        An interval as from `confidence_interval`, which also has the batches' `.means`.
+
+    Example:
+        >>> from deskit import batch_means, load
+        >>> queue = load("mm1").with_settings(arrival_rate=0.5)
+        >>> 1.0 in batch_means(queue, until=20_000, tally="wait", warmup=100)
+        True
     """
     batches, level = frozen.whole(batches, "The number of batches", least=2), as_level(level)
     subject = chosen_subject(source, until, seed, watch, tally, warmup)
@@ -232,10 +265,23 @@ def autocorrelation(
     warmup: float = 0,
     spacing: float | None = None,
 ) -> pd.Series:
-    """The correlation between observations 0, 1, ... `lags` apart, as a series that has `.plot()`.
+    """Return the correlation between observations 0, 1, 2 and more apart, as a pandas series by lag.
 
-    A path is first averaged over each `spacing` of time (a thousandth of the run by default), and its
-    lags are times.
+    Args:
+        source: A model, or one run's observations in the order of time.
+        lags: The greatest lag.
+        until: How long a model's run is.
+        seed: The seed of a model's random streams. By default it is the model's own.
+        watch: The expression of a model to follow over time.
+        tally: The tally of a model to follow, in place of an expression.
+        warmup: The time, or the number of observations, to leave out at the start.
+        spacing: The time over which an expression is first averaged, so that its lags are times. By
+            default it is a thousandth of the run.
+
+    Example:
+        >>> from deskit import autocorrelation
+        >>> autocorrelation([0, 1] * 50, lags=2).round(2).tolist()
+        [1.0, -0.99, 0.98]
     """
     lags = frozen.whole(lags, "lags", least=1)
     subject = chosen_subject(source, until, seed, watch, tally, warmup)
