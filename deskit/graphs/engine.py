@@ -64,8 +64,8 @@ class GraphEngine(WorkspaceEngine):
         return trace if expression in self._traced else observe
 
     def execute(self, event: str, args: tuple[float, ...]) -> None:
-        if self._calls:
-            self._calls, self._calling = 0, []
+        if self._calls or self.workspace.passes:
+            self._calls, self._calling, self.workspace.passes = 0, [], 0
         if self.journal is None:
             self._plain[event](*args)
             return

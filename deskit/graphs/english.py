@@ -67,7 +67,7 @@ def _symbol(symbol: Symbol) -> str:
     if isinstance(symbol.type, ListType):
         value = "empty"
     elif isinstance(symbol.type, ArrayType) and symbol.initial is None:
-        value = "all 0"
+        value = "all empty" if symbol.type.holds_lists else "all 0"
     return f"{symbol.name} is {in_words(symbol.type)}, {value} at first."
 
 

@@ -1,5 +1,6 @@
 """The story of one step of an event graph: what ran, what each condition saw, and what each edge did."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ from deskit.language.workspace import Readings, Workspace
 
 # A step may make a million `*` calls. Their changes are all kept, but not their stories.
 MOST_OCCURRENCES = 100
+_MOST_EFFECTS_OF_A_LOOP = 6
 
 
 @dataclass
@@ -24,6 +26,20 @@ class Branch:
 class Observation:
     tally: str
     value: float
+
+
+@dataclass
+class Loop:
+    """A `for` among a vertex's changes, with what it came to in the end and not each pass."""
+
+    counter: str
+    values: str
+    passes: int = 0
+    broke_at: int | None = None
+    """The counter's value, if `break` ended it."""
+    effects: list[Change | Observation] = field(default_factory=list)
+    untold: int = 0
+    """How many more effects it had."""
 
 
 @dataclass
@@ -45,7 +61,7 @@ class Occurrence:
 
     vertex: str
     args: tuple[float, ...]
-    effects: list[Change | Branch | Observation] = field(default_factory=list)
+    effects: list[Change | Branch | Observation | Loop] = field(default_factory=list)
     outcomes: dict[int, Outcome] = field(default_factory=dict)
 
     def walk(self) -> list["Occurrence"]:
@@ -64,6 +80,7 @@ class GraphJournal(Journal, Readings):
         self._running: list[Occurrence] = []
         self._following: list[Outcome] = []
         self._begun = 0
+        self._in_loop: dict[object, Change | Observation] | None = None
 
     def begin(self, vertex: str, args: tuple[float, ...]) -> None:
         occurrence = Occurrence(vertex, args)
@@ -86,7 +103,34 @@ class GraphJournal(Journal, Readings):
             self._values[name] = value
             self.changed(change)
         else:
-            self._running[-1].effects.append(change)
+            self._tell(change)
+
+    def _tell(self, effect: Change | Observation) -> None:
+        if self._in_loop is None:
+            self._running[-1].effects.append(effect)
+        elif isinstance(effect, Observation) or effect.entry is not None:
+            self._in_loop[len(self._in_loop)] = effect
+        else:
+            earlier = self._in_loop.get(effect.label, effect)
+            assert isinstance(earlier, Change)
+            self._in_loop[effect.label] = effect._replace(old=earlier.old)
+
+    def loop(self, counter: str, values: str, passes: Iterator[int]) -> Iterator[int]:
+        self._running[-1].effects.append(loop := Loop(counter, values))
+        self._in_loop = {}
+        for value in passes:
+            loop.passes, loop.broke_at = loop.passes + 1, value
+            yield value
+        loop.broke_at = None
+
+    def end_loop(self) -> None:
+        loop, effects, self._in_loop = self._running[-1].effects[-1], self._in_loop or {}, None
+        assert isinstance(loop, Loop)
+        told = [
+            e for e in effects.values() if isinstance(e, Observation) or e.old != e.new or e.name[0] == "_"
+        ]
+        loop.effects = told[:_MOST_EFFECTS_OF_A_LOOP]
+        loop.untold = len(told) - len(loop.effects)
 
     def passed(self) -> None:
         """The parameters have been assigned. The arguments tell that part of the story already."""
@@ -94,10 +138,10 @@ class GraphJournal(Journal, Readings):
 
     def changed(self, change: Change) -> None:
         super().changed(change)
-        self._running[-1].effects.append(change)
+        self._tell(change)
 
     def tallied(self, name: str, value: float) -> None:
-        self._running[-1].effects.append(Observation(name, value))
+        self._tell(Observation(name, value))
 
     def branch(self, condition: str, held: object) -> object:
         self._running[-1].effects.append(Branch(condition, bool(held), self._take_readings()))

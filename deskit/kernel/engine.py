@@ -14,7 +14,7 @@ from deskit.kernel.errors import EventError, InvariantError, Kind, ModelError, S
 from deskit.kernel.future import DEFAULT_PRIORITY, FutureEventList, Pending
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.records import Journal, Step
-from deskit.kernel.statistics import Tally, TimeAverage
+from deskit.kernel.statistics import Tallies, Tally, TimeAverage
 from deskit.kernel.streams import Streams
 
 Observer = Callable[[], float]
@@ -61,7 +61,7 @@ class Engine(ABC):
         self.future = FutureEventList(ties)
         self.streams, self._grid = streams, streams.perturbation.grid
         self.occurrences = dict.fromkeys(events, 0)
-        self._tallies = {name: Tally() for name in tallies}
+        self._tallies = Tallies((name, Tally()) for name in tallies)
         self.warmup = 0.0
         self.invariants: dict[str, Observer] = {}
         self.journal: Journal | None = None
@@ -160,9 +160,17 @@ class Engine(ABC):
         if self.journal:
             self.journal.cancelled([Pending(*entry) for entry in removed])
 
-    def tally(self, name: str, value: float) -> None:
+    def tally(self, name: str, value: float, index: int | None = None) -> None:
+        """With an index, the value goes to that member of the family as well as to the whole."""
+        names = (name,) if index is None else (name, name := f"{name}[{index}]")
+        if name not in self._tallies:
+            if len(self._tallies) >= limits.TALLIES:
+                excess = f"{name} is one tally too many: a run may have {limits.TALLIES:,} (limits.TALLIES)"
+                raise EventError(excess, "limit", "TALLIES")
+            self._tallies.add_member(name)
         if self.clock >= self.warmup:
-            self.tallies[name].extend((value,))
+            for each in names:
+                self.tallies[each].extend((value,))
         if self.journal:
             self.journal.tallied(name, value)
 
@@ -213,7 +221,8 @@ class Engine(ABC):
         self.latest, self.steps_at_this_time = counters
         self.future.restore(future)
         self.occurrences.update(occurrences)
-        self.tallies.update((name, copy(tally)) for name, tally in tallies.items())
+        self.tallies.clear()
+        self._tallies.update((name, copy(tally)) for name, tally in tallies.items())
         self.streams.restore(streams)
         self.restore_variables(variables)
 

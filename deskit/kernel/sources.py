@@ -11,10 +11,16 @@ ENDINGS = ("error", "never", "repeat")
 
 @dataclass(frozen=True)
 class Script:
-    """Finished variates, handed out in order.
+    """Finished variates, handed out in order in place of a stream's random ones.
 
-    `then` says what a draw past the end does: "error", "never" (a delay
-    schedules nothing) or "repeat".
+    Args:
+        values: What each draw gives, whatever distribution it asks for.
+        then: What a draw past the end does: "error", "never" (a delay schedules nothing) or "repeat".
+
+    >>> from deskit import Script, load, run
+    >>> model = load("mm1").with_streams(arrivals=Script([1, 1], then="never"), service=[3, 3])
+    >>> run(model).clock
+    7.0
     """
 
     values: tuple[float, ...]
@@ -37,23 +43,40 @@ class Script:
 class Congruential:
     """The generator z = (multiplier * z + increment) mod modulus, with U = z / modulus.
 
-    It starts from its own `seed` if it has one, and otherwise from the run's.
+    Args:
+        multiplier: A whole number from 1, below the modulus.
+        modulus: A whole number up to 2**64.
+        increment: A whole number from 0, below the modulus.
+        seed: The first z. Without one, it starts from the run's seed.
+        bits: Make U from only this many of z's top bits, with the last set to 1. Law's generator uses 24.
+
+    >>> from deskit import Congruential, load, run
+    >>> toy = Congruential(5, 16, increment=3, seed=7)  # the next z is 6, so the first gap is 3 + 5 * 6 / 16
+    >>> run(load("carwash").with_streams(arrivals=toy), vertex="ENTER", occurrence=2).clock
+    4.875
     """
 
     multiplier: int
     modulus: int
     increment: int = 0
     seed: int | None = None
+    bits: int | None = None
 
     def __post_init__(self) -> None:
-        for name, least in (("multiplier", 1), ("modulus", 2), ("increment", 0), ("seed", 0)):
-            if name != "seed" or self.seed is not None:
+        for name, least in (("multiplier", 1), ("modulus", 2), ("increment", 0), ("seed", 0), ("bits", 1)):
+            if name not in ("seed", "bits") or getattr(self, name) is not None:
                 value = frozen.whole(getattr(self, name), f"a generator's {name}", least)
                 object.__setattr__(self, name, value)
         if not max(self.multiplier, self.increment) < self.modulus <= 2**64:
             raise ModelError("a generator's modulus must exceed its multiplier and increment, up to 2**64.")
         if self.seed is not None:
             self.check_seed(self.seed)
+        if self.bits and self.bits > (most := min(53, (self.modulus - 1).bit_length())):
+            raise ModelError(f"this generator can give at most {most} bits.")
+
+    def __repr__(self) -> str:
+        given = {name: value for name, value in vars(self).items() if name != "bits" or value}
+        return f"Congruential({', '.join(f'{name}={value}' for name, value in given.items())})"
 
     def check_seed(self, seed: int) -> None:
         least = 0 if self.increment else 1
@@ -71,7 +94,7 @@ class Congruential:
 
 GENERATORS = {
     "sigma": Congruential(16807, 2**31 - 1),
-    "law": Congruential(630360016, 2**31 - 1),
+    "law": Congruential(630360016, 2**31 - 1, bits=24),
 }
 
 Generator = Congruential | str

@@ -1,8 +1,11 @@
 """The two kinds of average: over observations, and over time."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import inf, nan, sqrt
+
+MEMBER_OF_A_FAMILY = re.compile(r"(.*)\[(0|-?[1-9][0-9]*)\]")
 
 
 @dataclass
@@ -44,6 +47,29 @@ class Tally:
     def std(self) -> float:
         """The sample standard deviation."""
         return sqrt(self._squares / (self.count - 1)) if self.count > 1 else nan
+
+
+class Tallies(dict[str, Tally]):
+    """A run's tallies. One with an index, such as "wait[1]", is empty until it is first observed."""
+
+    def __missing__(self, _name: str) -> Tally:
+        return Tally()
+
+    def add_member(self, name: str) -> None:
+        """Add a tally with an index. Each family's members follow it, in the order of their indexes."""
+        self[name] = Tally()
+        families = {family: position for position, family in enumerate(self)}
+
+        def place(key: str) -> tuple[int, float]:
+            member = MEMBER_OF_A_FAMILY.fullmatch(key)
+            return (
+                (families[member[1]], int(member[2]))
+                if member and member[1] in self
+                else (families[key], -inf)
+            )
+
+        for key in sorted(self, key=place):
+            self[key] = self.pop(key)
 
 
 class TimeAverage:

@@ -1,6 +1,7 @@
 """Random streams. Each is fixed by the seed, the replication and its own name."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from math import nextafter
 from random import Random
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from deskit.kernel import limits
 from deskit.kernel.errors import EventError, located
 from deskit.kernel.perturbation import Perturbation
-from deskit.kernel.sources import GENERATORS, Generator, Script, Source
+from deskit.kernel.sources import GENERATORS, Congruential, Generator, Script, Source
 from deskit.kernel.variates import VARIATES, Variates
 
 # A prime, so that it is no multiple of a toy generator's period.
@@ -48,7 +49,6 @@ class SeededStream(Variates):
 
 class CongruentialStream(Variates):
     def __init__(self, generator: Generator, seed: int, replication: int) -> None:
-        self._top_bits_only = generator == "law"
         self._rule = rule = GENERATORS[generator] if isinstance(generator, str) else generator
         start = seed if rule.seed is None else rule.seed
         rule.check_seed(start)
@@ -57,9 +57,13 @@ class CongruentialStream(Variates):
     def random(self) -> float:
         rule = self._rule
         self._z = z = (rule.multiplier * self._z + rule.increment) % rule.modulus
-        if self._top_bits_only:
-            return ((z >> 7) | 1) / 2**24
+        if rule.bits:
+            return ((z >> (rule.modulus - 1).bit_length() - rule.bits) | 1) / (1 << rule.bits)
         return min((z or 0.5) / rule.modulus, _JUST_BELOW_ONE)
+
+    def remainder(self) -> Congruential:
+        """Return the generator whose numbers are those that this stream has yet to give."""
+        return replace(self._rule, seed=self._z)
 
     def save(self) -> Any:
         return self._z
@@ -99,6 +103,8 @@ class ScriptedStream:
                 f"the stream {self._name} gives {value:g} where an integer is drawn", "variate", self._name
             )
         return int(value)
+
+    bernoulli = binomial = geometric = randint = poisson
 
     def discrete(self, values: Sequence[float], _probabilities: object) -> float:
         return self.poisson() if isinstance(values[0], int) else self._real()
@@ -149,6 +155,11 @@ class Streams(dict[StreamKey, Stream]):
             given = self.perturbation.stream(name) or given
         self[key] = given or SeededStream.named(self.seed, self.replication, name)
         return self[key]
+
+    def remainders(self) -> dict[str, Congruential]:
+        """Return each generator as it stands now, by its stream's name. The model's own is under ""."""
+        given = {**self._replaced, "": self._shared}.items()
+        return {name: stream.remainder() for name, stream in given if isinstance(stream, CongruentialStream)}
 
     def uniforms(self, key: StreamKey) -> Callable[[], float]:
         """That stream's quickest source of uniforms, which may give 0. It makes no stream before its time."""

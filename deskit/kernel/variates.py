@@ -1,32 +1,19 @@
-"""Turning uniform random numbers into variates: by inversion, except for gamma and beta."""
+"""Turning uniform random numbers into variates.
+
+Erlang multiplies k uniforms, and gamma and beta use rejection. Every other variate inverts one uniform.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from math import exp, fsum, inf, lgamma, log, sqrt
+from math import ceil, exp, fsum, inf, lgamma, log, log1p, sqrt
 from statistics import NormalDist
 
 from deskit.kernel.errors import EventError
 
-# Each variate's parameters, by name. The expression language offers exactly these.
-VARIATES = {
-    "random": (),
-    "uniform": ("low", "high"),
-    "exponential": ("mean",),
-    "erlang": ("k", "mean"),
-    "normal": ("mean", "sd"),
-    "lognormal": ("mu", "sigma"),
-    "gamma": ("shape", "scale"),
-    "beta": ("a", "b"),
-    "triangular": ("low", "mode", "high"),
-    "weibull": ("shape", "scale"),
-    "poisson": ("mean",),
-    "discrete": ("values", "probabilities"),
-    "empirical": ("values",),
-}
-
 # Beyond these, one draw would take long enough to look like a hang.
 _MOST_ERLANG_STAGES = 1_000_000
 _LARGEST_POISSON_MEAN = 1_000_000_000
+_MOST_TRIALS = 1_000_000_000
 _MOST_REJECTIONS = 10_000
 
 _normal_quantile = NormalDist().inv_cdf
@@ -37,7 +24,7 @@ def _refuse(name: str, need: str, *given: float) -> EventError:
 
 
 class Variates(ABC):
-    """Every distribution, built on `random`."""
+    """Every distribution, built on `random`. The language takes each one's types from its annotations."""
 
     @abstractmethod
     def random(self) -> float:
@@ -130,6 +117,39 @@ class Variates(ABC):
             total += mass
         return k
 
+    def bernoulli(self, p: float) -> int:
+        if not 0 <= p <= 1:
+            raise _refuse("bernoulli", "a probability from 0 to 1", p)
+        return int(self.random() > 1 - p)
+
+    def binomial(self, n: int, p: float) -> int:
+        if not (0 <= n <= _MOST_TRIALS and 0 <= p <= 1):
+            raise _refuse("binomial", f"n from 0 to {_MOST_TRIALS:,} and a probability from 0 to 1", n, p)
+        u, mean = self.random(), n * p
+        if p in (0, 1):
+            return int(mean)
+        # As for poisson, but with p near 1 the long tail is the lower one, which the 30 allows for.
+        k = max(0, int(mean - 10 * sqrt(mean * (1 - p))) - 30)
+        log_mass = lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) + k * log(p) + (n - k) * log1p(-p)
+        total, log_odds = exp(log_mass), log(p) - log1p(-p)
+        while total < u and k < n and (k < mean or log_mass > -42):
+            log_mass += log((n - k) / (k + 1)) + log_odds
+            k += 1
+            total += exp(log_mass)
+        return k
+
+    def geometric(self, p: float) -> int:
+        if not 0 < p <= 1:
+            raise _refuse("geometric", "a probability above 0, up to 1", p)
+        u = self.random()
+        return 1 if p == 1 else max(1, ceil(log1p(-u) / log1p(-p)))
+
+    def randint(self, low: int, high: int) -> int:
+        # One uniform has 53 bits, so it could not reach every value of a wider range.
+        if not 0 <= high - low < 2**53:
+            raise _refuse("randint", "low <= high, with at most 2**53 values", low, high)
+        return min(high, low + int(self.random() * (high - low + 1)))
+
     def discrete(self, values: Sequence[float], probabilities: Sequence[float]) -> float:
         if min(probabilities) < 0 or not abs(fsum(probabilities) - 1) <= 1e-6:
             raise EventError(
@@ -151,3 +171,9 @@ class Variates(ABC):
         below, fraction = divmod(self.random() * (len(ordered) - 1), 1)
         low, high = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
         return low + fraction * (high - low)
+
+
+VARIATES = {
+    name: tuple(method.__annotations__)[:-1] for name, method in vars(Variates).items() if name[0] != "_"
+}
+"""Each variate's parameters, by name. The expression language offers exactly these."""

@@ -17,7 +17,7 @@ class Use(IntEnum):
     CHANGE = 3  # also changes lists
 
 
-Argument = Literal["number", "integer", "numbers", "data"]
+Argument = Literal["number", "integer", "numbers", "row", "data"]
 
 
 class BuiltIn(NamedTuple):
@@ -55,6 +55,7 @@ OPERATORS = {
     "checked": BuiltIn(sign="kept"),
     "cells": BuiltIn("{0}.cells", sign="kept"),
     "array": BuiltIn("[{all}]", sign="kept"),
+    "range": BuiltIn(sign="kept"),
     "where": BuiltIn("({all})"),
     "field": BuiltIn("{0}[{1}]"),
     "size": BuiltIn("{1}", sign="nonnegative"),
@@ -70,12 +71,15 @@ FUNCTIONS = {
     "float": BuiltIn(parameters={"x": "number"}, result=float, sign="kept"),
     "abs": BuiltIn(parameters={"x": "number"}, sign="nonnegative"),
     **dict.fromkeys(("min", "max", "sum"), BuiltIn(parameters={"array": "numbers"}, sign="kept")),
+    **dict.fromkeys(
+        ("argmin", "argmax"), BuiltIn(parameters={"array": "row"}, result=int, sign="nonnegative")
+    ),
     "read": BuiltIn(_METHOD, {"data": "data"}, use=Use.EDGE, changes=(0,), sign="kept"),
     "disk": BuiltIn(_METHOD, {"data": "data", "n": "integer"}, use=Use.EDGE, changes=(0,), sign="kept"),
     "len": BuiltIn(result=int, sign="nonnegative"),
     "count": BuiltIn(_METHOD, result=int, sign="nonnegative"),
-    "peek": BuiltIn(_METHOD),
-    "take": BuiltIn(_METHOD, use=Use.CHANGE, changes=(0,)),
+    **dict.fromkeys(("peek", "peek_last"), BuiltIn(_METHOD)),
+    **dict.fromkeys(("take", "take_last"), BuiltIn(_METHOD, use=Use.CHANGE, changes=(0,))),
     "put": BuiltIn(_METHOD, use=Use.CHANGE, changes=(0,)),
     "stow": BuiltIn(_METHOD, result=int, use=Use.EDGE, changes=(0,)),
     "fetch": BuiltIn(_METHOD, result=int, use=Use.EDGE, changes=(0, 2)),
@@ -95,4 +99,5 @@ def _variate(name: str) -> BuiltIn:
 
 
 FUNCTIONS.update((name, _variate(name)) for name in VARIATES)
+ENTRY_FUNCTIONS = ("take", "take_last", "peek", "peek_last")
 BUILT_INS = OPERATORS | FUNCTIONS

@@ -8,10 +8,20 @@ from typing import TYPE_CHECKING
 
 from deskit.kernel.errors import ModelError, suggestion, unknown_name
 from deskit.kernel.variates import VARIATES
-from deskit.language.built_ins import FUNCTIONS, Argument, Use
+from deskit.language.built_ins import ENTRY_FUNCTIONS, FUNCTIONS, Argument, Use
 from deskit.language.conversions import alike, plain, stored, widened
 from deskit.language.parsing import parse_expression, quoted
-from deskit.language.tree import Constant, Draw, Expression, Node, Observe, Operation, TallyFigure, Variable
+from deskit.language.tree import (
+    Constant,
+    Draw,
+    Expression,
+    Node,
+    Observe,
+    Operation,
+    Place,
+    TallyFigure,
+    Variable,
+)
 from deskit.language.types import ArrayType, ListType, in_words
 
 if TYPE_CHECKING:
@@ -38,8 +48,12 @@ def check_action(checker: Checker, node: ast.Call) -> Node:
     """Check a call that stands on its own: put, take or tally."""
     if name_of(node) == "tally":
         name, value = bind(node, ["name", "value"]).values()
-        checker.scope.tallies[tally := string(name, "a tally")] = None
-        return Observe(tally, plain(checker.number(value)))
+        head, *indexes = name.elts if isinstance(name, ast.Tuple) and len(name.elts) == 2 else [name]
+        if isinstance(head, ast.Tuple | ast.JoinedStr | ast.BinOp):
+            raise ModelError(f"a tally is 'wait', or ('wait', K) with one index, but this is {quoted(name)}.")
+        tally, index = string(head, "a tally"), [checker.integer(part, "a tally's index") for part in indexes]
+        checker.scope.tallies[tally] = bool(index) or checker.scope.tallies.get(tally, False)
+        return Observe(tally, plain(checker.number(value)), *index)
     if name_of(node) != "put":
         return search(checker, node)
     records = _list(checker, node.args[0] if node.args else node)
@@ -69,7 +83,7 @@ def _instead(call: ast.Call, function: ast.Attribute) -> str:
     if name in ("append", "pop", "popleft"):
         owner = ast.unparse(function.value)
         return f" Write put({', '.join([owner, *given])})." if name == "append" else f" Write take({owner})."
-    if name == "randint":
+    if name in ("randint", "randrange", "integers"):
         return " Write randint(low, high), which includes both ends."
     if name not in FUNCTIONS:
         return suggestion(name, FUNCTIONS) or " Functions have plain names, as in sqrt(x)."
@@ -138,7 +152,11 @@ def _argument(checker: Checker, call: ast.Call, node: ast.expr, name: str, kind:
         elements = alike(*(plain(checker.number(element)) for element in node.elts))
         return Operation("array", elements, ArrayType(elements[0].type, (len(elements),)))
     if symbol and isinstance(symbol.type, ArrayType):
-        return Operation("cells", (Variable(symbol),), symbol.type)
+        if symbol.type.holds_lists:
+            raise ModelError(
+                f"{symbol.name} holds lists, not numbers. Keep their lengths in an array of their own."
+            )
+        return Operation("cells", (_row(checker, node) if kind == "row" else Variable(symbol),), symbol.type)
     raise ModelError(f"{quoted(node)} must be an array's name, or numbers in brackets such as [1, 2, 3].")
 
 
@@ -166,7 +184,8 @@ def _extreme(checker: Checker, node: ast.Call) -> Expression:
 
 def _row(checker: Checker, node: ast.expr) -> Variable:
     symbol = checker.symbol(node.id) if isinstance(node, ast.Name) else None
-    if symbol is None or not isinstance(symbol.type, ArrayType) or len(symbol.type.shape) > 1:
+    kind = symbol and symbol.type
+    if symbol is None or not isinstance(kind, ArrayType) or len(kind.shape) > 1 or kind.holds_lists:
         raise ModelError(f"{quoted(node)} must be the name of an array with one subscript.")
     return Variable(symbol)
 
@@ -204,13 +223,15 @@ def _len(checker: Checker, node: ast.Call) -> Expression:
     return Operation("len", (_list(checker, source),), int)
 
 
-def _list(checker: Checker, node: ast.expr) -> Variable:
-    if not isinstance(node, ast.Name):
+def _list(checker: Checker, node: ast.expr) -> Place:
+    if not isinstance(node, ast.Name | ast.Subscript):
         raise ModelError(f"expected the name of a list, but got {quoted(node)}.")
-    symbol = checker.symbol(node.id)
-    if not isinstance(symbol.type, ListType):
-        raise ModelError(f"{symbol.name} is {in_words(symbol.type)}, not a list.")
-    return Variable(symbol)
+    place = Variable(checker.symbol(node.id)) if isinstance(node, ast.Name) else checker.element(node)
+    if not isinstance(place.type, ListType):
+        is_many = isinstance(place.type, ArrayType) and place.type.holds_lists
+        hint = f" Pick one, as in {place.symbol.name}[0]." if is_many else ""
+        raise ModelError(f"{ast.unparse(node)} is {in_words(place.type)}, not a list.{hint}")
+    return place
 
 
 def search(checker: Checker, node: ast.Call) -> Operation:
@@ -249,14 +270,14 @@ def _tally_figure(checker: Checker, node: ast.Call) -> Expression:
     if checker.use is not Use.OBSERVATION:
         # Otherwise a warm-up, which leaves observations out, would change what the model does.
         raise ModelError(f"{quoted(node)} can be watched, but the model itself cannot read a tally.")
-    if name not in checker.scope.tallies:
+    if not checker.scope.has_tally(name):
         raise unknown_name(f"no tally is named {name}.", name, checker.scope.tallies)
     return TallyFigure(figure, name, int if figure == "count" else float)
 
 
 _RULES: dict[str, Callable[[Checker, ast.Call], Expression]] = {
     **dict.fromkeys(("min", "max"), _extreme),
-    **dict.fromkeys(("take", "peek"), _only_field),
+    **dict.fromkeys(ENTRY_FUNCTIONS, _only_field),
     **dict.fromkeys(_TRANSFERS, _transfer),
     **{"round": _round, "len": _len, "count": _count, "mean": _tally_figure},
 }

@@ -8,18 +8,26 @@ from deskit.kernel.records import Change
 from deskit.language.types import ArrayType
 
 
+def nested(cells: Any, shape: tuple[int, ...]) -> Any:
+    """Return a flat list or tuple as rows of that shape."""
+    for size in reversed(shape[1:]):
+        cells = type(cells)(cells[first : first + size] for first in range(0, len(cells), size))
+    return cells
+
+
 class Container:
+    edits = 0
+    """Goes up with every change, so that one can be spotted without comparing the contents."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.listener: Callable[[Change], None] | None = None
-        self.edits = 0
-        """Goes up with every change, so that one can be spotted without comparing the contents."""
 
 
 class Array(Container):
     """A fixed number of numbers, in one or more dimensions. Subscripts start at 0 and never wrap round."""
 
-    def __init__(self, name: str, kind: ArrayType, cells: Iterable[float]) -> None:
+    def __init__(self, name: str, kind: ArrayType, cells: Iterable[Any]) -> None:
         super().__init__(name)
         self.type, self.shape = kind, kind.shape
         self.cells = list(cells)
@@ -54,10 +62,7 @@ class Array(Container):
         return offset
 
     def plain(self) -> list[Any]:
-        rows: list[Any] = list(self.cells)
-        for size in reversed(self.shape[1:]):
-            rows = [rows[first : first + size] for first in range(0, len(rows), size)]
-        return rows
+        return nested(list(self.cells), self.shape)
 
     def save(self) -> list[float]:
         return list(self.cells)

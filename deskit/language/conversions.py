@@ -63,5 +63,16 @@ def _may_overflow(value: Expression) -> bool:
         case Operation("if", [yes, _, no]):
             return _may_overflow(yes) or _may_overflow(no)
         case Operation(name):
-            return name not in ("read", "disk", "len", "size", "count", "field", "stow", "fetch")
+            return name not in (
+                "read",
+                "disk",
+                "len",
+                "size",
+                "count",
+                "field",
+                "argmin",
+                "argmax",
+                "stow",
+                "fetch",
+            )
     return isinstance(value, Draw)

@@ -5,11 +5,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from deskit.kernel import frozen
+from deskit.kernel import frozen, limits
 from deskit.kernel.engine import MODEL_FAILURES
 from deskit.kernel.errors import ModelError, Problems, located, shortened, unknown_name
 from deskit.language import runtime
 from deskit.language.built_ins import Use
+from deskit.language.containers import nested
 from deskit.language.expressions import Checker
 from deskit.language.parsing import parse_expression, quoted
 from deskit.language.scope import Scope, check_elements, check_name
@@ -46,11 +47,8 @@ def _flatten(value: Any) -> tuple[ArrayType, list[Any]]:
     return ArrayType(element, tuple(shape)), numbers
 
 
-def _nest(kind: ArrayType, cells: list[Any]) -> tuple[Any, ...]:
-    rows: tuple[Any, ...] = tuple(map(kind.element, cells))
-    for size in reversed(kind.shape[1:]):
-        rows = tuple(rows[first : first + size] for first in range(0, len(rows), size))
-    return rows
+def _nest(kind: ArrayType, cells: list[Any]) -> Any:
+    return nested(tuple(map(float if kind.element is float else int, cells)), kind.shape)
 
 
 def _typed(value: Any) -> tuple[Type, Any]:
@@ -128,25 +126,40 @@ def declare(settings: Mapping[str, Any], data: Mapping[str, Any], state: Mapping
 def _declaration(text: str, constants: Workspace) -> tuple[Type, Any]:
     match node := parse_expression(text):
         case ast.Call(ast.Name("integers" | "reals" as maker), sizes, keywords):
-            shape = tuple(evaluate(size, constants) for size in sizes)
-            if keywords or not 0 < len(shape) <= _MOST_DIMENSIONS:
+            if keywords or not sizes:
                 raise ModelError(f"write {maker}(size), or {maker}(rows, columns).")
-            shape = tuple(frozen.whole(size, "an array's size", least=1) for size in shape)
-            return ArrayType(int if maker == "integers" else float, shape), None
+            return ArrayType(int if maker == "integers" else float, _shape(sizes, constants)), None
         case ast.Call(ast.Name("fifo" | "lifo" | "ranked" as order), positional, keywords):
             fields = {str(k.arg): _FIELD_TYPES.get(ast.unparse(k.value)) for k in keywords if k.arg}
             kinds = tuple(kind for kind in fields.values() if kind)
-            if positional or not keywords or len(kinds) < len(keywords):
+            if not keywords or len(kinds) < len(keywords):
                 raise ModelError(
                     f"{quoted(node)} must name each field once, as in {order}(due=float, job=int)."
                 )
             for field in fields:
                 check_name(field)
-            return ListType(order, tuple(fields), kinds), None
+            records = ListType(order, tuple(fields), kinds)
+            if any(
+                isinstance(size, ast.Name) and size.id not in constants.scope.symbols for size in positional
+            ):
+                raise ModelError(
+                    f"{quoted(node)} must give each field a type, as in {order}(due=float, job=int)."
+                )
+            array = ArrayType(records, _shape(positional, constants))
+            if array.size > limits.LISTS_IN_AN_ARRAY:
+                most = f"{limits.LISTS_IN_AN_ARRAY:,} (limits.LISTS_IN_AN_ARRAY)"
+                raise ModelError(f"this is an array of {array.size:,} lists, and the limit is {most}.")
+            return array if positional else records, None
         case ast.Name(name) if name in constants.scope.symbols:
             symbol = Checker(constants.scope, Use.CONSTANT).symbol(name)
             return symbol.type, symbol.initial
     return _typed(evaluate(node, constants))
+
+
+def _shape(sizes: list[ast.expr], constants: Workspace) -> tuple[int, ...]:
+    if len(sizes) > _MOST_DIMENSIONS:
+        raise ModelError(f"an array has at most {_MOST_DIMENSIONS} dimensions.")
+    return tuple(frozen.whole(evaluate(size, constants), "an array's size", least=1) for size in sizes)
 
 
 def evaluate(node: ast.expr, constants: Workspace) -> Any:

@@ -66,7 +66,8 @@ def place_in(data: str) -> str:
 
 
 def tally(name: str) -> str:
-    return f"the tally {name}"
+    """A family of tallies counts as a whole."""
+    return f"the tally {name.partition('[')[0]}"
 
 
 def pending(event: str) -> str:

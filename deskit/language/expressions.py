@@ -64,7 +64,9 @@ class Checker:
                     f"models use no modules. For {quoted(node)}, write {name.replace('now', 'clock')}."
                 )
             case ast.Subscript():
-                return self.element(node)
+                if isinstance((element := self.element(node)).type, ListType):
+                    raise _not_a_number(ast.unparse(node))
+                return element
             case ast.BinOp(left, operator, right):
                 return self.arithmetic(self.number(left), operator, self.number(right), node)
             case ast.UnaryOp(ast.Not(), operand):
@@ -165,5 +167,9 @@ class Checker:
                 f"{name} is {in_words(symbol.type)}. Pick one, as in {example}, or use sum({name})."
             )
         if isinstance(symbol.type, ListType):
-            raise ModelError(f"{name} is a list. For the number of entries, write len({name}).")
+            raise _not_a_number(name)
         return symbol
+
+
+def _not_a_number(records: str) -> ModelError:
+    return ModelError(f"{records} is a list. For the number of entries, write len({records}).", kind="type")

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise, takewhile
+from itertools import chain, pairwise, product, takewhile
 from math import inf
 from operator import itemgetter
 from typing import Any
@@ -11,8 +11,8 @@ from deskit.kernel import limits
 from deskit.kernel.errors import EventError
 from deskit.kernel.records import Change
 from deskit.language.blocks import Blocks, Place
-from deskit.language.containers import Array, Container
-from deskit.language.types import ListType
+from deskit.language.containers import Array, Container, nested
+from deskit.language.types import ArrayType, ListType
 
 Entry = tuple[float, ...]
 Where = tuple[int, float]
@@ -24,9 +24,10 @@ _FIRST_FIELD = itemgetter(0)
 class RecordList(Container):
     """Records in FIFO or LIFO order, kept in the order in which they will be taken."""
 
-    def __init__(self, name: str, kind: ListType) -> None:
+    def __init__(self, name: str, kind: ListType, cell: tuple[int, ...] = ()) -> None:
+        """`cell` is its place in the array of that name, if it is in one."""
         super().__init__(name)
-        self.type = kind
+        self.type, self.cell, self.label = kind, cell, f"{name}{list(cell)}" if cell else name
         self.entries: Any
         self.restore([])
 
@@ -44,8 +45,14 @@ class RecordList(Container):
     def peek(self, *where: Where) -> Entry:
         return self._find(where)[1]
 
-    def take(self, *where: Where) -> Entry:
-        place, entry = self._find(where)
+    def peek_last(self, *where: Where) -> Entry:
+        return self._find(where, from_the_back=True)[1]
+
+    def take_last(self, *where: Where) -> Entry:
+        return self.take(*where, from_the_back=True)
+
+    def take(self, *where: Where, from_the_back: bool = False) -> Entry:
+        place, entry = self._find(where, from_the_back)
         self._remove(place)
         self._report(entry, +1)
         return entry
@@ -53,20 +60,22 @@ class RecordList(Container):
     def count(self, *where: Where) -> int:
         return sum(1 for _ in self._matches(where)) if where else len(self.entries)
 
-    def _find(self, where: tuple[Where, ...]) -> tuple[Any, Entry]:
-        for found in self._matches(where):
+    def _find(self, where: tuple[Where, ...], from_the_back: bool = False) -> tuple[Any, Entry]:
+        for found in self._matches(where, from_the_back):
             return found
         wanted = " and ".join(f"{self.type.fields[field]} = {value}" for field, value in where)
         lack = f"has no entry with {wanted}" if where else "is empty"
-        raise EventError(f"the list {self.name} {lack}", "no such entry", self.name)
+        raise EventError(f"the list {self.label} {lack}", "no such entry", self.name)
 
-    def _matches(self, where: tuple[Where, ...]) -> Iterable[tuple[Any, Entry]]:
-        found = self._placed()
+    def _matches(self, where: tuple[Where, ...], from_the_back: bool = False) -> Iterable[tuple[Any, Entry]]:
+        found = self._placed(from_the_back)
         for field, value in where:
             found = _those_with(found, field, value)
         return found
 
-    def _placed(self) -> Iterator[tuple[Any, Entry]]:
+    def _placed(self, from_the_back: bool) -> Iterator[tuple[Any, Entry]]:
+        if from_the_back:
+            return zip(reversed(range(len(self.entries))), reversed(self.entries), strict=True)
         return enumerate(self.entries)
 
     def _remove(self, place: Any) -> None:
@@ -75,7 +84,7 @@ class RecordList(Container):
     def _need_room(self) -> None:
         if len(self.entries) >= limits.LIST_ENTRIES:
             raise EventError(
-                f"the list {self.name} is full at {limits.LIST_ENTRIES:,} entries (limits.LIST_ENTRIES): "
+                f"the list {self.label} is full at {limits.LIST_ENTRIES:,} entries (limits.LIST_ENTRIES): "
                 "they are put in faster than they are taken out",
                 "limit",
                 "LIST_ENTRIES",
@@ -84,7 +93,9 @@ class RecordList(Container):
     def _report(self, entry: Entry, more_before: int) -> None:
         self.edits += 1
         if self.listener:
-            self.listener(Change(self.name, len(self.entries) + more_before, len(self.entries), entry=entry))
+            self.listener(
+                Change(self.name, len(self.entries) + more_before, len(self.entries), self.cell, entry)
+            )
 
     def plain(self) -> list[Entry]:
         return list(self.entries)
@@ -107,7 +118,7 @@ class RankedList(RecordList):
     def put(self, *entry: float) -> None:
         self._need_room()
         if entry[0] != entry[0]:
-            raise EventError(f"nan cannot be ranked in the list {self.name}", "arithmetic", self.name)
+            raise EventError(f"nan cannot be ranked in the list {self.label}", "arithmetic", self.name)
         self._sorted_by.pop(entry[0], None)
         self.entries.insert(self.entries.find(entry[0], _FIRST_FIELD, after=True), entry)
         self._report(entry, -1)
@@ -160,8 +171,8 @@ class RankedList(RecordList):
         placed = self.entries.backward(end) if from_the_back else self.entries.onward(end)
         return takewhile(lambda pair: pair[1][0] == group, placed)
 
-    def _placed(self) -> Iterator[tuple[Place, Entry]]:
-        return self.entries.onward()
+    def _placed(self, from_the_back: bool) -> Iterator[tuple[Place, Entry]]:
+        return self.entries.backward((len(self.entries), 0)) if from_the_back else self.entries.onward()
 
     def _remove(self, place: Place) -> None:
         self.entries.pop(place)
@@ -170,3 +181,31 @@ class RankedList(RecordList):
         self.entries = Blocks(saved)
         self._sorted_by: dict[float, tuple[int, int]] = {}
         """The groups that are known to be in order of some field, and which way."""
+
+
+def new_list(name: str, kind: ListType, cell: tuple[int, ...] = ()) -> RecordList:
+    return (RankedList if kind.order == "ranked" else RecordList)(name, kind, cell)
+
+
+class ListArray(Array):
+    """A fixed number of lists, all of one kind."""
+
+    cells: list[Any]
+
+    def __init__(self, name: str, kind: ArrayType) -> None:
+        records = kind.element
+        assert isinstance(records, ListType)
+        super().__init__(
+            name, kind, (new_list(name, records, cell) for cell in product(*map(range, kind.shape)))
+        )
+
+    @property
+    def entries(self) -> list[Any]:
+        return [records.entries for records in self.cells]
+
+    @property
+    def edits(self) -> int:  # type: ignore[override]
+        return sum(records.edits for records in self.cells)
+
+    def plain(self) -> list[Any]:
+        return nested([records.plain() for records in self.cells], self.shape)

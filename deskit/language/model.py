@@ -142,6 +142,33 @@ class BaseModel(Value):
         sources = {**self.streams, **frozen.mapping(streams, "the streams"), **more}
         return self.replace(streams={name: source for name, source in sources.items() if source is not None})
 
+    def after(self, result: Any) -> Self:
+        """Return a copy whose generators run on from where they stopped in a run, as in Law's programs.
+
+        Args:
+            result: What `run` gave for this model, or for one with the same streams.
+
+        >>> from deskit import load, run
+        >>> model = load("mm1").replace(generator="law", seed=1973272912)
+        >>> first = run(model, steps=1)  # this draws the first arrival's time, and nothing else
+        >>> model.after(first).generator.seed == 630360016 * 1973272912 % (2**31 - 1)
+        True
+        """
+        if not hasattr(result, "generators"):
+            raise ModelError(f"after(...) takes the result of a run, but got {frozen.describe(result)}.")
+        streams = dict(result.generators)
+        if not streams:
+            raise ModelError(
+                "That run had no generator to run on. Give the model generator='law', or a Congruential for "
+                "each stream. For fresh numbers from the usual streams, change the run's replication=."
+            )
+        generator = streams.pop("", self.generator)
+        model = self.replace(streams={**self.streams, **streams}, generator=generator)
+        usual = set(model.stream_names()) - {_family(name) for name in model.streams}
+        if usual and generator is None:
+            warn(f"These streams have no generator, so they start over: {', '.join(sorted(usual))}.")
+        return model
+
     def source(self) -> str:
         """The constructor call that rebuilds the model."""
         return Listing(repr(self))

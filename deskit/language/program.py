@@ -9,7 +9,18 @@ from typing import NamedTuple
 from deskit.language.python import Printer
 from deskit.language.recording import RecordingPrinter
 from deskit.language.scope import Scope
-from deskit.language.tree import Action, Assign, Event, Expression, Link, Node, Operation, Schedule, Variable
+from deskit.language.tree import (
+    Action,
+    Assign,
+    Event,
+    Expression,
+    For,
+    Link,
+    Node,
+    Operation,
+    Schedule,
+    Variable,
+)
 
 
 class Module(NamedTuple):
@@ -58,6 +69,8 @@ class Program:
             match node:
                 case Assign() if id(node) not in parameters:
                     yield node
+                case For(counter, values):
+                    yield Assign(counter, values)
                 case Action(event, arguments):
                     yield from map(Assign, [p.target for p in self.events[event].parameters], arguments)
                 case Operation("fetch", [_, _, Variable() as array, _]):

@@ -107,8 +107,13 @@ class Printer:
                 self.origins[first:] = [(self.place, node)] * (len(self.origins) - first)
             case tree.If():
                 self._choice(node)
-            case tree.Observe(tally, value):
-                self.emit(f"sim.tally({tally!r}, {self.text(value)})", node)
+            case tree.For():
+                self.loop(node)
+            case tree.Jump(word):
+                self.emit(word)
+            case tree.Observe(tally, value, index):
+                option = f", index={self.text(index)}" if index else ""
+                self.emit(f"sim.tally({tally!r}, {self.text(value)}{option})", node)
             case tree.Cancel(event, arguments, every):
                 options = [f"args={self.tupled(arguments)}"] if arguments else []
                 self.emit(
@@ -123,6 +128,14 @@ class Printer:
                 self.statement(action)
             case Operation():
                 self.emit(self.text(node), node)
+
+    def loop(self, node: tree.For) -> None:
+        with self.under(f"for {self.text(node.counter)} in {self.passes(node)}:", node.values):
+            self.block(node.body)
+
+    def passes(self, node: tree.For) -> str:
+        option = ", may_break=True" if tree.Jump("break") in node.walk() else ""
+        return f"counted({self.text(node.values)}{option})"
 
     def _choice(self, node: tree.If) -> None:
         word, remaining = "if", tuple[Node, ...]([node])

@@ -30,6 +30,22 @@ class NotingPrinter(Printer):
 
 
 class RecordingPrinter(Printer):
+    _outer_loop: tree.For | None = None
+    """A loop is told as a whole, so nothing inside it tells `note` by itself."""
+
+    def loop(self, node: tree.For) -> None:
+        self._outer_loop = self._outer_loop or node
+        super().loop(node)
+        if self._outer_loop is node:
+            self._outer_loop = None
+            for symbol in node.kept:
+                self.emit(f"note.did({symbol.name!r}, {symbol.python})")
+            self.emit("note.end_loop()")
+
+    def passes(self, node: tree.For) -> str:
+        heading, passes = (node.counter.symbol.name, node.values.source), super().passes(node)
+        return f"note.loop(*{heading!r}, {passes})" if self._outer_loop is node else passes
+
     def function_name(self, event: str) -> str:
         return self.names.local(f"recorded_{event}", ("recorded", event))
 
@@ -42,6 +58,8 @@ class RecordingPrinter(Printer):
         self.emit("note.end()")
 
     def test(self, node: Expression, link: tree.Link | None = None) -> str:
+        if self._outer_loop:
+            return self.text(node)
         noted = NotingPrinter().text(node)
         return f"note.test({link.number}, {noted})" if link else f"note.branch({node.source!r}, {noted})"
 
@@ -51,5 +69,5 @@ class RecordingPrinter(Printer):
         super().statement(node)
         match node:
             # Arrays and lists report their own changes, and the checker's temporaries are not the user's.
-            case tree.Assign(Variable(symbol)) if not symbol.name.startswith("__"):
+            case tree.Assign(Variable(symbol)) if not (self._outer_loop or symbol.name.startswith("__")):
                 self.emit(f"note.did({symbol.name!r}, {symbol.python})")

@@ -1,6 +1,7 @@
 """The only functions that translated code can reach."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from deskit.kernel import limits
@@ -36,14 +37,29 @@ def sqrt(x: float) -> float:
     return math.sqrt(x)
 
 
+def argmin(values: Sequence[float]) -> int:
+    return values.index(min(values))
+
+
+def argmax(values: Sequence[float]) -> int:
+    return values.index(max(values))
+
+
+def _range(*bounds: int) -> range:
+    if bounds[2:] == (0,):
+        raise EventError("a range cannot have a step of 0", "arithmetic")
+    return range(*bounds)
+
+
 NAMES: dict[str, Any] = {
     **{function.__name__: function for function in (abs, float, int, len, max, min, round, sum)},
     **{name: getattr(math, name) for name in ("ceil", "cos", "exp", "floor", "inf", "pi", "sin", "tan")},
+    **{"argmin": argmin, "argmax": argmax, "range": _range},
     **{"checked": checked, "log": log, "power": power, "sqrt": sqrt, "RanOut": RanOut},
 }
 
 # Given to translated code afresh for each run.
-RUN_NAMES = ("sim", "streams", "note")
+RUN_NAMES = ("sim", "streams", "note", "counted")
 
 
 def failure(error: BaseException, place: str, context: str = "") -> SimulationError:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from deskit.kernel import limits
 from deskit.kernel.errors import ModelError
+from deskit.kernel.statistics import MEMBER_OF_A_FAMILY
 from deskit.language import runtime
 from deskit.language.types import ArrayType, Type
 
@@ -35,11 +36,17 @@ class Scope:
         self.streams: dict[str, None] = {}
         self.draws: set[tuple[str, str]] = set()
         """Each random draw: its stream, and its text."""
-        self.tallies: dict[str, None] = {}
+        self.tallies: dict[str, bool] = {}
+        """Whether each is ever given an index."""
         self.read_before_the_run: set[str] = set()
         self.names = Names()
         self._elements = 0
         self.has_figures = False
+
+    def has_tally(self, name: str) -> bool:
+        """Return whether a run can have a tally of that name, such as "wait" or "wait[1]"."""
+        member = MEMBER_OF_A_FAMILY.fullmatch(name)
+        return name in self.tallies or bool(member and self.tallies.get(member[1]))
 
     def declare(self, name: str, role: Role, kind: Type, initial: Any = None) -> None:
         check_name(name)

@@ -72,7 +72,7 @@ def _slips(part: Part, stores: list[Assign]) -> Iterator[Slip]:
     elif role != "condition" and isinstance(value, Constant) and _looks_drawn(value.value):
         advice = (
             "is one fixed number, the same every time. If Python drew it as the model was built, put the "
-            'draw in quotes, as in "uniform(3, 8)". If it is meant to be fixed, round it or make it a setting.'
+            'draw in quotes, as in "uniform(3, 8)". To keep it fixed, round it or make it a setting.'
         )
         yield Slip("drawn once", text, place, advice)
     elif role == "time":

@@ -4,10 +4,11 @@ import ast
 
 from deskit.kernel.errors import ModelError
 from deskit.language import calls
-from deskit.language.built_ins import Use
+from deskit.language.built_ins import ENTRY_FUNCTIONS, Use
 from deskit.language.conversions import plain, stored
 from deskit.language.expressions import SIGNS, Checker
 from deskit.language.parsing import parse_expression, parse_statements, quoted, within
+from deskit.language.python import constant_value
 from deskit.language.scope import Scope, Symbol
 from deskit.language.tree import (
     Assign,
@@ -15,8 +16,10 @@ from deskit.language.tree import (
     Constant,
     Element,
     Expression,
+    For,
     Group,
     If,
+    Jump,
     Node,
     Operation,
     Place,
@@ -31,6 +34,7 @@ class ChangeChecker(Checker):
 
     def __init__(self, scope: Scope, default_stream: str = "", has_entity: bool = False) -> None:
         super().__init__(scope, Use.CHANGE, default_stream, has_entity)
+        self._loops_open = 0
 
     def changes(self, text: str) -> Block:
         return self._block(parse_statements(text))
@@ -59,19 +63,27 @@ class ChangeChecker(Checker):
         match node:
             case ast.If(test, body, orelse):
                 return self._branches(test, body, orelse)
-            case ast.Assign([ast.Tuple(names)], ast.Call(ast.Name("take" | "peek")) as call):
+            case ast.For():
+                return self._loop(node)
+            case ast.Break() | ast.Continue() if self._loops_open:
+                return Jump("break" if isinstance(node, ast.Break) else "continue")
+            case ast.Break() | ast.Continue():
+                raise ModelError(f"{quoted(node)} can only be used inside a `for` loop.")
+            case ast.Assign([ast.Tuple(names)], ast.Call(ast.Name(name)) as call) if name in ENTRY_FUNCTIONS:
                 return self._unpack(names, calls.search(self, call), node)
             case ast.Assign([ast.Name() | ast.Subscript() as left], right):
                 return self._assign(left, self.number(right))
             case ast.AugAssign():
                 return self._update(node)
-            case ast.Expr(ast.Call(ast.Name("put" | "tally" | "take") | ast.Attribute()) as call):
+            case ast.Expr(
+                ast.Call(ast.Name("put" | "tally" | "take" | "take_last") | ast.Attribute()) as call
+            ):
                 return calls.check_action(self, call)
             case ast.Expr(ast.Compare(_, [ast.Eq()])):
                 raise ModelError(f"{quoted(node)} compares, and changes nothing. To assign, write one =.")
         raise ModelError(
             f"{quoted(node)} is not a state change. Write assignments such as `Q += 1`, one variable "
-            "at a time and separated by ; or a new line. `if`, put, take and tally are also allowed."
+            "at a time and separated by ; or a new line. `if`, `for`, put, take and tally are also allowed."
         )
 
     def _assign(self, left: ast.expr, value: Expression) -> Assign:
@@ -122,6 +134,31 @@ class ChangeChecker(Checker):
         whole = Variable(temporary("__entry", kind))
         fields = (Operation("field", (whole, Constant(at)), field) for at, field in enumerate(kind.types))
         return Group((Assign(whole, entry), *map(self._assign, names, fields)))
+
+    def _loop(self, node: ast.For) -> For:
+        match node:
+            case ast.For(ast.Name(name), ast.Call(ast.Name("range"), given, []), _, []) if 0 < len(given) < 4:
+                bounds = tuple(self.integer(bound, "a range's bound") for bound in given)
+            case _:
+                raise ModelError(
+                    "write a loop as `for _i in range(n):` or `for _i in range(start, stop, step):`, with no "
+                    "`else`. To go through an array A, use range(len(A))."
+                )
+        if not name.startswith("_"):
+            raise ModelError(f"a loop counts with a temporary. Write _{name} for {name}.")
+        before, values = set(self.assigned), Operation("range", bounds, int)
+        counter, values.syntax = self._target(node.target, int), node.iter
+        if not isinstance(counter, Variable) or counter.type is not int:
+            raise ModelError(f"{name} is already a real, so it cannot count a loop.", kind="type")
+        self._loops_open += 1
+        body = self._block(node.body)
+        self._loops_open -= 1
+        # The body may never run, and the counter has a value only if the range is known not to be empty.
+        self.assigned = before | {name} if constant_value(values) else before
+        stores = (n.target for top in body for n in top.walk() if isinstance(n, Assign))
+        written = dict.fromkeys(target.symbol for target in stores if isinstance(target, Variable))
+        kept = (s for s in written if s.role != "temporary" or s.name in self.assigned)
+        return For(counter, values, body, tuple(kept))
 
     def _branches(self, test: ast.expr, body: list[ast.stmt], orelse: list[ast.stmt]) -> If:
         condition, before = self.number(test), set(self.assigned)

@@ -7,7 +7,7 @@ node of its own. Nothing in it speaks of vertices or components, so any kind of 
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from deskit.language import effects
 from deskit.language.built_ins import BUILT_INS
@@ -200,14 +200,34 @@ class If(Node):
 
 
 @dataclass
+class For(Node):
+    """Runs the body for each value of a "range". All of a step's passes count towards one limit."""
+
+    counter: Variable
+    values: Operation
+    body: Block
+    kept: tuple[Symbol, ...]
+    """The single numbers that it assigns, and that are sure to have a value afterwards."""
+
+    def _find_effects(self) -> Effects:
+        return in_turn([self.values.effects, any_of([effects_of(self.body)])])
+
+
+@dataclass
+class Jump(Node):
+    word: Literal["break", "continue"]
+
+
+@dataclass
 class Observe(Node):
     """Adds a value to a tally."""
 
     tally: str
     value: Expression
+    index: Expression | None = None
 
     def _find_effects(self) -> Effects:
-        return in_turn([self.value.effects, Effects(bumps=frozenset([effects.tally(self.tally)]))])
+        return in_turn([effects_of(self.children), Effects(bumps=frozenset([effects.tally(self.tally)]))])
 
 
 @dataclass

@@ -8,20 +8,24 @@ Number = type[int] | type[float] | type[bool]
 
 
 @dataclass(frozen=True)
+class ListType:
+    order: str
+    fields: tuple[str, ...]
+    types: tuple[Number, ...]
+
+
+@dataclass(frozen=True)
 class ArrayType:
-    element: Number
+    element: Number | ListType
     shape: tuple[int, ...]
 
     @property
     def size(self) -> int:
         return prod(self.shape)
 
-
-@dataclass(frozen=True)
-class ListType:
-    order: str
-    fields: tuple[str, ...]
-    types: tuple[Number, ...]
+    @property
+    def holds_lists(self) -> bool:
+        return isinstance(self.element, ListType)
 
 
 Type = Number | ArrayType | ListType
@@ -33,6 +37,8 @@ CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(9)
 def in_words(kind: Type) -> str:
     if isinstance(kind, ArrayType):
         elements = "reals" if kind.element is float else "integers"
+        if kind.holds_lists:
+            elements = in_words(kind.element).replace("a list", "lists", 1)
         return f"an array of {' × '.join(map(str, kind.shape))} {elements}"
     if isinstance(kind, ListType):
         order = f"ranked by {kind.fields[0]}" if kind.order == "ranked" else f"in {kind.order.upper()} order"

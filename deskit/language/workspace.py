@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from deskit.kernel import frozen
+from deskit.kernel import frozen, limits
 from deskit.kernel.engine import MODEL_FAILURES, Engine, Observer
-from deskit.kernel.errors import SimulationError, located, shortened
+from deskit.kernel.errors import EventError, SimulationError, located, shortened
 from deskit.kernel.records import Change
 from deskit.kernel.streams import Streams
 from deskit.language import runtime
@@ -14,7 +14,7 @@ from deskit.language.built_ins import Use
 from deskit.language.containers import Array, Data
 from deskit.language.conversions import plain
 from deskit.language.expressions import Checker
-from deskit.language.lists import RankedList, RecordList
+from deskit.language.lists import ListArray, new_list
 from deskit.language.python import Printer
 from deskit.language.recording import NotingPrinter
 from deskit.language.scope import Scope, Symbol
@@ -52,7 +52,23 @@ class Workspace:
         changing = [symbol for symbol in stored if symbol.role in ("variable", "data")]
         self._variables = [symbol for symbol in changing if symbol.role == "variable"]
         self._scalars = [symbol.python for symbol in changing if symbol.type in (int, float)]
-        self.containers = [self.names[s.python] for s in changing if s.type not in (int, float)]
+        self.containers: list[Any] = []
+        for container in (self.names[s.python] for s in changing if s.type not in (int, float)):
+            self.containers += container.cells if isinstance(container, ListArray) else [container]
+        self.passes = 0
+        """How many times loops have gone round. The engine puts it back to 0 for each step."""
+        self.names["counted"] = self._counted
+
+    def _counted(self, values: range, may_break: bool = False) -> Iterator[int]:
+        most = limits.LOOP_PASSES_IN_ONE_STEP
+        # A loop that cannot end early is refused before it starts.
+        is_too_long = not may_break and bool(values[max(0, most - self.passes) :])
+        for value in values:
+            self.passes += 1
+            if is_too_long or self.passes > most:
+                excess = f"more than {most:,} times in one step (limits.LOOP_PASSES_IN_ONE_STEP)"
+                raise EventError(f"loops go round {excess}", "limit", "LOOP_PASSES_IN_ONE_STEP")
+            yield value
 
     def function(self, node: Expression) -> Callable[[], Any]:
         return eval(Printer().function_of(plain(node)), self.names)  # type: ignore[no-any-return]
@@ -129,8 +145,10 @@ class WorkspaceEngine(Engine):
 
 def _initial(symbol: Symbol) -> Any:
     if isinstance(symbol.type, ListType):
-        return (RankedList if symbol.type.order == "ranked" else RecordList)(symbol.name, symbol.type)
+        return new_list(symbol.name, symbol.type)
     if isinstance(symbol.type, ArrayType):
+        if isinstance(symbol.type.element, ListType):
+            return ListArray(symbol.name, symbol.type)
         cells = symbol.initial or [symbol.type.element(0)] * symbol.type.size
         return (Data if symbol.role == "data" else Array)(symbol.name, symbol.type, cells)
     return symbol.initial

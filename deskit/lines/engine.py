@@ -318,6 +318,7 @@ class LineEngine(WorkspaceEngine):
         return self._functions[formula]()
 
     def _change(self, station: Station, changes: Formula, entity: Entity) -> None:
+        self.workspace.passes = 0
         self._evaluate(station, changes, entity)
         old, new = entity.attributes, tuple([self.workspace.names[a.python] for a in self._attributes])
         entity.attributes = new

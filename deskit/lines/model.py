@@ -68,7 +68,8 @@ class Line(BaseModel):
         problems = Problems()
         for position, (key, plan) in enumerate(self._plans.items()):
             figures = ["time"] if isinstance(plan.component, Exit) else ["wait", "time"]
-            self._scope.tallies.update((f"{key}.{figure}", None) for figure in figures)
+            for figure in figures:
+                self._scope.tallies.setdefault(f"{key}.{figure}", False)
             with problems.at(plan.component.title, "components", position):
                 planner.fill(plan)
         problems.raise_first()

@@ -43,6 +43,12 @@ def test_continuous_variates_follow_scipys_laws(call, law):
     [
         ("poisson(3.5, stream='s')", stats.poisson(3.5)),
         ("poisson(2000, stream='s')", stats.poisson(2000)),
+        ("bernoulli(0.3, stream='s')", stats.bernoulli(0.3)),
+        ("binomial(12, 0.3, stream='s')", stats.binom(12, 0.3)),
+        ("binomial(5000, 0.9999, stream='s')", stats.binom(5000, 0.9999)),
+        ("binomial(20000, 0.4, stream='s')", stats.binom(20000, 0.4)),
+        ("geometric(0.2, stream='s')", stats.geom(0.2)),
+        ("randint(-2, 6, stream='s')", stats.randint(-2, 7)),
         (
             "discrete([1, 4, 9], [0.2, 0.5, 0.3], stream='s')",
             stats.rv_discrete(values=([1, 4, 9], [0.2, 0.5, 0.3])),

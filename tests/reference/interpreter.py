@@ -96,8 +96,11 @@ class Interpreter:
             "reals": lambda *shape: array(float, *shape),
             "put": Records.put,
             "take": Records.take,
+            "take_last": lambda records, **where: records.take(-1, **where),
+            "argmin": lambda values: min(range(len(values)), key=lambda at: values[at]),
+            "argmax": lambda values: min(range(len(values)), key=lambda at: -values[at]),
             "count": lambda records, **where: len(records.matching(**where)),
-            "tally": lambda name, value: self.tallies[name].append(value),
+            "tally": self.tally,
             "read": self.next_of,
             "clock": 0.0,
             **model.settings,
@@ -110,6 +113,10 @@ class Interpreter:
 
     def value(self, text):
         return eval(code(text, "eval"), self.names)
+
+    def tally(self, name, value):
+        for each in [name] if isinstance(name, str) else [name[0], f"{name[0]}[{name[1]}]"]:
+            self.tallies[each].append(value)
 
     def next_of(self, data):
         self.read[id(data)] += 1

@@ -2,12 +2,13 @@
 
 import json
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
 from deskit import load, run
 from tests.reference import corpus
-from tests.reference.interpreter import Interpreter
+from tests.reference.interpreter import MODULUS, Interpreter
 
 FROZEN = json.loads((Path(__file__).parents[1] / "samples" / "seeded-results.json").read_text())
 # The interpreter has only the commonest variates, and stops for no failure.
@@ -27,7 +28,19 @@ def agree(model, steps):
 
 
 @pytest.mark.parametrize(
-    "name", ["breakdowns", "carwash", "inventory", "jobshop", "mmck", "reneging", "tandem"]
+    "name",
+    [
+        "breakdowns",
+        "carwash",
+        "inventory",
+        "jobshop",
+        "mmck",
+        "reneging",
+        "tandem",
+        "bank",
+        "dump_trucks",
+        "time_shared",
+    ],
 )
 def test_the_library_agrees_with_the_interpreter(name):
     agree(load(name), 3000)
@@ -36,6 +49,17 @@ def test_the_library_agrees_with_the_interpreter(name):
 def test_generated_graphs_agree_with_the_interpreter():
     for seed in range(60):
         agree(corpus.generated_graph(seed, CHANGES).replace(streams={}), 200)
+
+
+def test_the_interpreter_remakes_the_banks_figures():
+    def running_on(z):
+        while True:
+            yield (z := 630360016 * z % MODULUS) / MODULUS
+
+    uniforms = {"arrivals": running_on(1973272912).__next__, "service": running_on(281629770).__next__}
+    days = (Interpreter(load("bank").with_settings(tellers=n), uniforms=uniforms).run() for n in (4, 5, 6, 7))
+    figures = [(len(delays), round(fmean(delays), 3)) for delays in (day.tallies["delay"] for day in days)]
+    assert figures == [(501, 63.223), (483, 2.481), (467, 0.764), (493, 0.176)]
 
 
 def test_the_interpreter_remakes_the_job_shops_reference_figures():

@@ -26,7 +26,7 @@ class _KeptTally(Tally):
 def check_tally(model: BaseModel, name: object) -> str:
     """Return the name, if the model can have a tally of that name."""
     text = frozen.text(name, "A tally's name")
-    if text not in model.scope.tallies:
+    if not model.scope.has_tally(text):
         raise unknown_name(f"No tally is named {text}.", text, model.scope.tallies)
     return text
 

@@ -73,6 +73,7 @@ class Result:
         state: The variables at the end, by name.
         occurrences: How often each event occurred, by name.
         tallies: A summary of each tally, by name.
+        generators: Each congruential generator as it stood at the end, for `model.after(result)`.
     """
 
     def __init__(
@@ -97,6 +98,7 @@ class Result:
         self.steps, self.clock = engine.steps, engine.clock
         self.state: Mapping[str, Any] = engine.state()
         self.occurrences: Mapping[str, int] = frozen.Frozen(engine.occurrences)
+        self.generators = frozen.Frozen(engine.streams.remainders())
         self.tallies: Mapping[str, TallySummary] = frozen.Frozen(
             {
                 name: TallySummary(t.count, t.total, t.mean, t.std, t.min, t.max)

@@ -60,9 +60,12 @@ class BranchPrinter(LocalPrinter):
     def flag(self, name: str, twin: int) -> str:
         return self.names.local(name, (twin, self.calls_under_way))
 
-    def branch(self, event: Event) -> None:
+    def branch(self, events: list[Event]) -> None:
+        """Emit the first of the events, which may call the others."""
         self._newest = "empty"
-        self._occurrence(event, "args")
+        if any(isinstance(node, tree.For) for event in events for node in event.walk()):
+            self.emit("passes_left = limits.LOOP_PASSES_IN_ONE_STEP")
+        self._occurrence(events[0], "args")
 
     def _occurrence(self, event: Event, args: str) -> None:
         self.emit(f"{self.counter(event.name)} += 1")
@@ -93,13 +96,24 @@ class BranchPrinter(LocalPrinter):
                 self.emit(f"future.cancel({event!r}, {self.tupled(arguments)}, {every})")
             case Schedule():
                 self._push(self._entry(node), is_due_now=node.delay == Constant(0))
-            case tree.Observe(tally, value) if effects.tally(tally) not in self._observed:
+            case tree.Observe(tally, value) if self._can_wait(tally):
                 values = self.tallied.setdefault(tally, self.names.local(f"tallied_{tally[:30]}", tally))
                 self.emit(f"{values}.append({self.text(value)})")
             case _:
                 if isinstance(node, tree.Observe):
                     self.emit("sim.clock = clock")
                 super().statement(node)
+
+    def _can_wait(self, tally: str) -> bool:
+        """Return whether the tally's values can be collected, and added all at once when the loop ends."""
+        has_index = self.program.scope.tallies[tally] or "[" in tally
+        return not has_index and effects.tally(tally) not in self._observed
+
+    def loop(self, node: tree.For) -> None:
+        with self.under(f"for {self.text(node.counter)} in {self.text(node.values)}:"):
+            self.emit("passes_left -= 1")
+            self._give_up_if("passes_left < 0")
+            self.block(node.body)
 
     def _entry(self, node: Schedule) -> str:
         """Emit what must be worked out first, and return Python for the entry of the future event list."""

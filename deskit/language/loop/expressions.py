@@ -6,7 +6,17 @@ from deskit.language.loop.nonnegative import Nonnegative
 from deskit.language.program import Program
 from deskit.language.python import Printed, Printer, constant_value
 from deskit.language.scope import Names, Symbol
-from deskit.language.tree import Constant, Draw, Element, Expression, Operation, Place, Variable, effects_of
+from deskit.language.tree import (
+    Constant,
+    Draw,
+    Element,
+    Expression,
+    For,
+    Operation,
+    Place,
+    Variable,
+    effects_of,
+)
 from deskit.language.types import ATOM, CHOICE, OR, PRODUCT, SUM, ArrayType, ListType
 
 # A number under this can be added to any clock, or scale any draw, and give a finite time.
@@ -28,6 +38,9 @@ class LocalPrinter(Printer):
         self.used: dict[Symbol, str] = {}
         self.uniforms: dict[tuple[str, bool], str] = {}
         """The local name of the uniforms of each stream, or indexed family, whose draws are written out."""
+        in_loops = (inner for node in program.walk() if isinstance(node, For) for inner in node.walk())
+        self._puts_in_loops = any(isinstance(node, Operation) and node.name == "put" for node in in_loops)
+        """If so, a step can add any number of entries, and each `put` must test the limit for itself."""
         self.calls_under_way = 0
         """Each `*` call is written out in place, and has temporaries of its own."""
 
@@ -36,6 +49,8 @@ class LocalPrinter(Printer):
             case Variable(symbol):
                 is_number = isinstance(node.type, type) or symbol.role == "temporary"
                 return self._local(symbol) if is_number else f"names[{symbol.python!r}]", ATOM
+            case Element() if isinstance(node.type, ListType):
+                return super().expression(node)
             case Element() | Operation("cells"):
                 return self._contents(node if isinstance(node, Element) else node.operands[0]), ATOM
             case Operation("widen" | "int", [test]) if test.type is bool and node.type is int:
@@ -43,7 +58,7 @@ class LocalPrinter(Printer):
             case Operation("len", [records]):
                 return f"len({self._contents(records)})", ATOM
             case Operation(name, [records, *rest]) if isinstance(kind := records.type, ListType):
-                if name == "put" and kind.order != "ranked":
+                if name == "put" and kind.order != "ranked" and not self._puts_in_loops:
                     end = "append" if kind.order == "fifo" else "appendleft"
                     return f"{self._contents(records)}.{end}({self.tupled(rest)})", ATOM
                 if name in _ENDS and kind.order != "ranked" and not rest:
@@ -117,4 +132,4 @@ class LocalPrinter(Printer):
         return value is not None and value >= 0
 
 
-_ENDS = {"take": ".popleft()", "peek": "[0]"}
+_ENDS = {"take": ".popleft()", "take_last": ".pop()", "peek": "[0]", "peek_last": "[-1]"}

@@ -7,6 +7,7 @@ from heapq import heappop, heappush, heappushpop
 from sys import intern
 from typing import Any, NamedTuple, NoReturn
 
+from deskit.kernel import limits
 from deskit.kernel.errors import EventError, ModelError
 from deskit.language import runtime
 from deskit.language.built_ins import Use
@@ -36,12 +37,13 @@ _HELPERS = {
         function.__name__: function
         for function in (give_up, within, heappop, heappush, heappushpop, intern, range)
     },
+    "limits": limits,
     "ln": math.log,
     "NOTHING": (math.inf, 0, 0, "", (), 0),
 }
 _OWN_NAMES = (
     "_ args clock delay draw elapsed entry event future heap instant last_step loop mean names newest "
-    "occurrence paths priority step tiebreak time until values"
+    "occurrence passes_left paths priority step tiebreak time until values"
 )
 
 
@@ -71,7 +73,7 @@ def write_loop(program: Program, purpose: Purpose, counts: Mapping[str, int]) ->
     if len(program.events) > _MOST_EVENTS:
         return None
     try:
-        return _Writer(program, purpose, counts).loop()
+        return _Writer(program, purpose, counts).write()
     except (RecursionError, ModelError):
         return None
 
@@ -96,7 +98,7 @@ class _Writer(BranchPrinter):
             dict.fromkeys(event.name for events in self._branches.values() for event in events)
         )
 
-    def loop(self) -> Loop | None:
+    def write(self) -> Loop | None:
         if not self._branches:
             return None
         with self.under("def loop(sim, names, last_step, until, occurrence, paths):"):
@@ -141,7 +143,7 @@ class _Writer(BranchPrinter):
         for position, (name, events) in enumerate(self._branches.items()):
             heading = f"{'elif' if position else 'if'} event is {self.event_name(name)}:"
             with self.under(f"else:  # {name}" if 0 < position == len(self._branches) - 1 else heading):
-                self.branch(events[0])
+                self.branch(events)
                 self._look_again(events)
 
     def _look_again(self, events: list[Event]) -> None:
@@ -161,6 +163,8 @@ class _Writer(BranchPrinter):
         )
         for symbol, local in self.used.items():
             part = {ArrayType: ".cells", ListType: ".entries"}.get(type(symbol.type), "")
+            if isinstance(symbol.type, ArrayType) and symbol.type.holds_lists:
+                part = ".entries"
             self.emit(f"{local} = names[{symbol.python!r}]{part}")
         for (name, is_family), local in self.uniforms.items():
             self.emit(f"{local} = streams.{'family' if is_family else 'uniforms'}({name!r})")

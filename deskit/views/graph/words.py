@@ -5,7 +5,7 @@ from markupsafe import Markup
 from deskit.graphs import english
 from deskit.graphs.model import EventGraph
 from deskit.graphs.parts import Edge, Vertex
-from deskit.graphs.story import MOST_OCCURRENCES, Branch, Observation, Occurrence, Outcome
+from deskit.graphs.story import MOST_OCCURRENCES, Branch, Loop, Observation, Occurrence, Outcome
 from deskit.kernel.errors import shortened
 from deskit.kernel.future import DEFAULT_PRIORITY
 from deskit.kernel.records import Change, Step
@@ -43,7 +43,9 @@ def _occurrence(model: EventGraph, occurrence: Occurrence) -> Markup:
     return joined(sentences, " ")
 
 
-def _effect(effect: Change | Branch | Observation) -> Markup:
+def _effect(effect: Change | Branch | Observation | Loop) -> Markup:
+    if isinstance(effect, Loop):
+        return _loop(effect)
     if isinstance(effect, Branch):
         return joined([_verdict(effect.condition, effect.held, effect.readings), "."])
     if isinstance(effect, Observation):
@@ -52,7 +54,7 @@ def _effect(effect: Change | Branch | Observation) -> Markup:
     if effect.entry is not None:
         entry = ", ".join(map(value_text, effect.entry))
         moves = "is put on" if effect.new > effect.old else "is taken from"
-        return joined([f"({entry}) {moves} {effect.name}."])
+        return joined([f"({entry}) {moves} {effect.label}."])
     if effect.name.startswith("_"):
         return joined([f"{effect.name} is {new}."])
     return joined(
@@ -62,6 +64,18 @@ def _effect(effect: Change | Branch | Observation) -> Markup:
             else f"{effect.label} goes {old}\xa0→\xa0{new}."
         ]
     )
+
+
+def _loop(loop: Loop) -> Markup:
+    ending = "." if loop.broke_at is None else f", and breaks at {loop.counter} = {loop.broke_at}."
+    heading = code(shortened(f"for {loop.counter} in {loop.values}"))
+    sentences = [
+        joined([heading, f" goes round {counted(loop.passes, 'time')}{ending}"]),
+        *map(_effect, loop.effects),
+    ]
+    if loop.untold:
+        sentences.append(joined([f"It makes {counted(loop.untold, 'more change')}."]))
+    return joined(sentences, " ")
 
 
 def _verdict(condition: str, held: bool, readings: dict[str, float]) -> Markup:
