@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import eq, ge, gt, le, lt, ne
 
 from deskit.language.conversions import as_written
-from deskit.language.tree import Comparison, Constant, Expression, Node, Operation, effects_of
+from deskit.language.tree import Compare, Constant, Expression, Node, Operation, effects_of
 
 _TESTS: dict[str, Callable[[float, float], bool]] = {"<": lt, "<=": le, "==": eq, "!=": ne, ">=": ge, ">": gt}
 
@@ -29,9 +29,9 @@ def _claims(condition: Node) -> list[Claim]:
     match as_written(condition):
         case Operation("and", operands):
             return [claim for operand in operands for claim in _claims(operand)]
-        case Comparison([left, Constant(number)], [sign]):
+        case Compare([left, Constant(number)], [sign]):
             return [(left, _TESTS[sign], number)]
-        case Comparison([_, _] as difference, [sign]):
+        case Compare([_, _] as difference, [sign]):
             return [(difference, _TESTS[sign], 0)]
         case Operation("not", [operand]):
             return [(operand, eq, 0)]

@@ -8,7 +8,8 @@ from typing import Any, Self
 from deskit.graphs.scratch import usages
 from deskit.graphs.story import GraphJournal
 from deskit.kernel import limits
-from deskit.kernel.engine import MODEL_FAILURES, Observer, RunBounds, Usage
+from deskit.kernel.abilities import Observer, Usage
+from deskit.kernel.engine import MODEL_FAILURES, RunBounds
 from deskit.kernel.errors import EventError, ModelError, SimulationError, shortened, warn
 from deskit.kernel.perturbation import UNDISTURBED
 from deskit.kernel.streams import Streams

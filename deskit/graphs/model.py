@@ -1,4 +1,4 @@
-"""An event graph, and the edits that make a new one from it."""
+"""An event graph: a model made of vertices and edges."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
@@ -6,11 +6,12 @@ from typing import Any, Self
 from deskit.graphs import english
 from deskit.graphs.checker import structural_findings
 from deskit.graphs.condensing import condensed
+from deskit.graphs.edits import GraphEdits
 from deskit.graphs.engine import GraphEngine
 from deskit.graphs.lowering import Lowering
-from deskit.graphs.parts import PREEMPT, Edge, Vertex, expressions
+from deskit.graphs.parts import Edge, Vertex, expressions
 from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, Problems, located, suggestion, unknown_name
+from deskit.kernel.errors import ModelError, Problems, located, suggestion
 from deskit.kernel.future import TIE_RULES
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.sources import Generator
@@ -22,21 +23,48 @@ from deskit.language.findings import Findings
 from deskit.language.listing import Listing
 from deskit.language.loop.cache import Loops
 from deskit.language.loop.writer import Purpose
-from deskit.language.model import BaseModel, Expression, constants, expression
+from deskit.language.model import Expression, constants, expression
 from deskit.language.positions import GivenPositions, Positions
 from deskit.language.program import Program
 from deskit.language.scope import Scope
-from deskit.language.slips import Part
+from deskit.language.slips import WrittenPart
 from deskit.language.tree import Group, Schedule
 
 _DIALECTS = ("deskit", "sigma")
 
 
-class EventGraph(BaseModel):
-    """A model made of vertices and edges. The first vertex starts the run, with the arguments in `start`.
+class EventGraph(GraphEdits):
+    """A model made of vertices, which change the state, and edges, which schedule them.
 
-    `stop` holds the arguments that end a run which is given no stop rule, as in `{"until": 100}`.
-    It is checked when it is built and never changes: every edit returns a new graph.
+    It is checked when it is built, and never changes: every edit returns a new graph.
+
+    Args:
+        name: What to call the model.
+        settings: Numbers or arrays that stay fixed in a run, by name. `with_settings` changes them.
+        state: Each variable's first value: a number, an array, an expression of the settings, or a
+            declaration such as "integers(5)" or "fifo(arrived=float)".
+        vertices: The kinds of event, each a `Vertex`. The first starts the run.
+        edges: Each an `Edge`. Those from one vertex act in this order.
+        start: The arguments of the first vertex.
+        data: Arrays that `read` takes numbers from, by name.
+        ties: Which of two events with equal times and priorities goes first: "fifo" or "lifo".
+        stop: The arguments that end a run which is given no stop rule, as in `{"until": 100}`.
+        seed: The seed of a run that is given none.
+        streams: Replacements for random streams, by name: a list, a `Script` or a generator.
+        generator: "sigma", "law" or a `Congruential`, from which every other stream then draws.
+        invariants: Conditions that must hold after every step.
+        watch: The expressions to plot and to average over time.
+        notes: A sentence on each setting or variable, by name.
+        time_unit: A word for the unit of time, such as "minutes".
+        description: What the model is of.
+        positions: Where to draw each part, as `{name: (x, y)}`. They do not count towards equality.
+        dialect: "sigma" keeps SIGMA's rules, for a model imported from it: a delay is worked out before
+            its edge's arguments, and a watched element that is out of range is nan.
+
+    >>> from deskit import Edge, EventGraph, Vertex, run
+    >>> tick, again = Vertex("TICK", "N += 1"), Edge("TICK", "TICK", delay=2)
+    >>> run(EventGraph("Clock", state={"N": 0}, vertices=[tick], edges=[again]), until=5).state
+    {'N': 3}
     """
 
     kind = "event graph"
@@ -70,8 +98,8 @@ class EventGraph(BaseModel):
         self.state = frozen.Frozen(
             (key, _initial(key, v)) for key, v in frozen.mapping(state, "state").items()
         )
-        self.vertices: tuple[Vertex, ...] = frozen.instances(vertices, Vertex, "vertices")
-        self.edges: tuple[Edge, ...] = frozen.instances(edges, Edge, "edges")
+        self.vertices = frozen.instances(vertices, Vertex, "vertices")
+        self.edges = frozen.instances(edges, Edge, "edges")
         self.start = expressions(start, "the first vertex's arguments")
         self.data = constants(data, "Data")
         if ties not in TIE_RULES:
@@ -95,17 +123,17 @@ class EventGraph(BaseModel):
         self._loops = Loops(self._program)
         self._warn_of_slips()
 
-    def _written_parts(self) -> Iterator[Part]:
+    def _written_parts(self) -> Iterator[WrittenPart]:
         for vertex, event in zip(self.vertices, self._program.events.values(), strict=True):
-            yield Part(event.place, "changes", vertex.changes, Group(event.changes))
+            yield WrittenPart(event.place, "changes", vertex.changes, Group(event.changes))
         for number, link in self._program.links.items():
             edge = self.edges[number]
             if link.condition:
-                yield Part(link.place, "condition", edge.when, link.condition)
+                yield WrittenPart(link.place, "condition", edge.when, link.condition)
             for text, argument in zip(edge.args, link.action.arguments, strict=True):
-                yield Part(link.place, "argument", str(text), argument)
+                yield WrittenPart(link.place, "argument", str(text), argument)
             if isinstance(link.action, Schedule):
-                yield Part(link.place, "time", str(edge.delay), link.action.delay)
+                yield WrittenPart(link.place, "time", str(edge.delay), link.action.delay)
 
     def findings(self, condensing: str | None = None) -> Findings:
         structural = structural_findings(self, condensing)
@@ -135,129 +163,46 @@ class EventGraph(BaseModel):
         return [name for name in self.state if self._program.scope.symbols[name].type in (int, float)][:4]
 
     def english(self) -> str:
-        """The model in plain English."""
+        """Return the model in plain English."""
         return Listing(english.describe(self))
 
     def python(self, loop: bool = False) -> str:
-        """The Python that the model is translated to: a function for each vertex.
+        """Return the Python that single steps run: a function for each vertex.
 
-        With `loop=True`, the same folded into the one loop that a long run uses, if the model has one.
+        Args:
+            loop: Give the one loop that a long run executes instead, if the model can have one.
         """
         if loop and (folded := self._loops.get(Purpose(tuple(dict.fromkeys(self.watch))))):
             return Listing(folded.source)
         return Listing("\n".join(self._program.plain.printer.lines).rstrip())
 
     def with_settings(self, settings: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
-        """As for any model. A parameter of the first vertex stands for the setting that feeds it."""
+        """Return a copy with new values for some settings, given as a mapping or by name.
+
+        A key can pick one element, and a parameter of the first vertex stands for the setting that feeds it.
+
+        >>> from deskit import load
+        >>> load("jobshop").with_settings({"machines[1]": 3}, ring_size=99).settings
+        {'machines': (3, 3, 4, 3, 1), 'ring_size': 99}
+        """
         feeds = {_spelling(p): str(text) for p, text in zip(self.vertices[0].params, self.start, strict=True)}
         changes = {**frozen.mapping(settings, "the settings"), **more}
         return super().with_settings(
             {feeds.get(_spelling(key), key): value for key, value in changes.items()}
         )
 
-    def vertex(self, name: str) -> Vertex:
-        by_name = {vertex.name: vertex for vertex in self.vertices}
-        if name not in by_name:
-            raise unknown_name(f"No vertex is named {name}.", name, by_name)
-        return by_name[name]
-
-    def edge(self, source: str, target: str, which: int | None = None) -> Edge:
-        """Where several edges join the two vertices, `which` picks one, counting from 0."""
-        return self.edges[self._edge_position(source, target, which)]
-
-    def add_vertex(self, vertex: Vertex | str, /, *more: Any, **fields: Any) -> Self:
-        """Takes a Vertex, or the arguments for one."""
-        added = vertex if isinstance(vertex, Vertex) and not more and not fields else None
-        return self.replace(vertices=[*self.vertices, added or Vertex(vertex, *more, **fields)])  # type: ignore[arg-type]
-
-    def change_vertex(self, vertex: str, /, **fields: Any) -> Self:
-        """Its edges follow a change of name."""
-        old = self.vertex(vertex)
-        new = old.replace(**fields)
-        ends = {vertex: new.name}
-        return self.replace(
-            vertices=[new if other is old else other for other in self.vertices],
-            positions=self.positions.renamed(vertex, new.name),
-            stop={**self.stop, "vertex": new.name} if self.stop.get("vertex") == vertex else self.stop,
-            edges=[
-                edge.replace(
-                    source=ends.get(edge.source, edge.source), target=ends.get(edge.target, edge.target)
-                )
-                for edge in self.edges
-            ],
-        )
-
-    def remove_vertex(self, vertex: str) -> Self:
-        """Its edges go with it."""
-        old = self.vertex(vertex)
-        return self.replace(
-            vertices=[other for other in self.vertices if other is not old],
-            edges=[edge for edge in self.edges if vertex not in (edge.source, edge.target)],
-        )
-
-    def add_edge(self, edge: Edge | str, /, *more: Any, **fields: Any) -> Self:
-        """Takes an Edge, or the arguments for one. It acts after the source's other edges."""
-        added = edge if isinstance(edge, Edge) and not more and not fields else None
-        return self.replace(edges=[*self.edges, added or Edge(edge, *more, **fields)])  # type: ignore[arg-type]
-
-    def change_edge(self, source: str, target: str, /, which: int | None = None, **fields: Any) -> Self:
-        at = self._edge_position(source, target, which)
-        return self.replace(edges=[*self.edges[:at], self.edges[at].replace(**fields), *self.edges[at + 1 :]])
-
-    def remove_edge(self, source: str, target: str, which: int | None = None) -> Self:
-        at = self._edge_position(source, target, which)
-        return self.replace(edges=[*self.edges[:at], *self.edges[at + 1 :]])
-
-    def preempt(self, source: str, target: str, which: int | None = None) -> Self:
-        """Turn a zero delay into `*`, whether or not that keeps the model's behaviour."""
-        edge = self.edge(source, target, which)
-        if edge.cancel or not (edge.is_immediate or edge.preempts):
-            reason = "cancels an event" if edge.cancel else f"has the delay {edge.delay}"
-            raise ModelError(f"Only a zero delay can become `*`, and the edge {edge.label} {reason}.")
-        return self.change_edge(source, target, which, delay=PREEMPT)
-
     def condense(self, vertex: str) -> Self:
-        """Remove a vertex, copying its changes and its edges into each of its predecessors."""
+        """Return a copy without the vertex, whose changes and edges are copied into each of its predecessors.
+
+        Every edge into it must have no delay. It then runs ahead of other events at the same time, so test
+        the copy with `equivalent`.
+
+        >>> from deskit import load
+        >>> [vertex.name for vertex in load("carwash").condense("START").vertices]
+        ['RUN', 'ENTER', 'LEAVE']
+        """
         vertices, edges = condensed(self, vertex)
         return self.replace(vertices=vertices, edges=edges)
-
-    def add_variable(self, name: str, initial: Any = 0) -> Self:
-        if name in self.state:
-            raise ModelError(f"There is already a variable named {name}. Use change_variable to change it.")
-        return self.replace(state={**self.state, name: initial})
-
-    def change_variable(self, name: str, initial: Any) -> Self:
-        self._need_variable(name)
-        return self.replace(state={**self.state, name: initial})
-
-    def remove_variable(self, name: str) -> Self:
-        """Refused while a vertex, an edge or an expression still uses it."""
-        self._need_variable(name)
-        with located(f"Cannot remove {name}"):
-            return self.replace(
-                state={key: value for key, value in self.state.items() if key != name},
-                notes={key: note for key, note in self.notes.items() if key != name},
-                watch=[text for text in self.watch if text != name],
-            )
-
-    def _need_variable(self, name: str) -> None:
-        if name not in self.state:
-            raise unknown_name(f"No variable is named {name}.", name, self.state)
-
-    def _edge_position(self, source: str, target: str, which: int | None) -> int:
-        self.vertex(source), self.vertex(target)
-        found = [at for at, edge in enumerate(self.edges) if (edge.source, edge.target) == (source, target)]
-        if not found:
-            targets = ", ".join(edge.target for edge in self.edges if edge.source == source) or "nothing"
-            raise ModelError(f"There is no edge {source} -> {target}. {source} leads to {targets}.")
-        if which is None and len(found) == 1:
-            return found[0]
-        if which not in range(len(found)):
-            raise ModelError(
-                f"{len(found)} edge(s) go from {source} to {target}. "
-                f"Pick one with which=, from 0 to {len(found) - 1}."
-            )
-        return found[which or 0]
 
 
 def _spelling(parameter: str) -> str:

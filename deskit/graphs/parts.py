@@ -22,7 +22,18 @@ def expressions(value: object, what: str) -> tuple[Expression, ...]:
 
 
 class Vertex(Value):
-    """A kind of event. Its arguments are assigned to `params`, and then its `changes` run in order."""
+    """A kind of event in an event graph.
+
+    Args:
+        name: What edges call it.
+        changes: What it does to the state, as in "Q -= 1; S -= 1", or a list of such texts.
+        params: The variables that receive an edge's arguments, before the changes are made.
+        description: What the event means.
+
+    >>> from deskit import Vertex
+    >>> Vertex("START", "Q[G] -= 1", params="G").params
+    ('G',)
+    """
 
     _positional = 2
     _wrong_call_hint = " Put all the changes in one string, separated by ;."
@@ -48,10 +59,23 @@ class Vertex(Value):
 
 
 class Edge(Value):
-    """When `source` occurs and `when` is true, schedule `target` after `delay`, passing it `args`.
+    """When `source` occurs and `when` is true, schedule `target` after `delay`.
 
-    `delay="*"` runs the target at once, inside the same step. `cancel=True` removes the
-    target's earliest matching event instead of scheduling one, and `cancel="all"` every match.
+    Expressions go in quotes, so that they are worked out each time and not just once.
+
+    Args:
+        source: The name of the vertex that it leaves.
+        target: The name of the vertex that it schedules.
+        delay: A number or an expression. "*" runs the target at once, inside the same step.
+        when: The condition, tested after the source's changes. With none, the edge always acts.
+        priority: Of events at one time, the one with the lower number runs first.
+        args: A value for each of the target's parameters.
+        cancel: True removes the target's earliest matching event instead, and "all" every match.
+        description: What the edge means.
+
+    >>> from deskit import Edge
+    >>> Edge("START", "LEAVE", delay="exponential(5)").label
+    'START -> LEAVE'
     """
 
     _positional = 2

@@ -1,6 +1,6 @@
 """Telling the variables that hold a model's state from those that an event only works with."""
 
-from deskit.kernel.engine import Usage
+from deskit.kernel.abilities import Usage
 from deskit.language.effects import any_of
 from deskit.language.program import Program
 from deskit.language.tree import Assign, Variable

@@ -43,7 +43,7 @@ class Loop:
 
 
 @dataclass
-class Outcome:
+class EdgeOutcome:
     """What became of one edge, which is `model.edges[edge]`."""
 
     edge: int
@@ -62,7 +62,7 @@ class Occurrence:
     vertex: str
     args: tuple[float, ...]
     effects: list[Change | Branch | Observation | Loop] = field(default_factory=list)
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    outcomes: dict[int, EdgeOutcome] = field(default_factory=dict)
 
     def walk(self) -> list["Occurrence"]:
         """This occurrence and those nested in it, in the order in which they began."""
@@ -78,7 +78,7 @@ class GraphJournal(Journal, Readings):
         Readings.__init__(self)
         self._values: dict[str, Any] = workspace.variables()
         self._running: list[Occurrence] = []
-        self._following: list[Outcome] = []
+        self._following: list[EdgeOutcome] = []
         self._begun = 0
         self._in_loop: dict[object, Change | Observation] | None = None
 
@@ -90,7 +90,7 @@ class GraphJournal(Journal, Readings):
         elif self._begun <= MOST_OCCURRENCES:
             self._following[-1].called = occurrence
         self._running.append(occurrence)
-        self._following.append(Outcome(-1))
+        self._following.append(EdgeOutcome(-1))
 
     def end(self) -> None:
         self._running.pop()
@@ -148,11 +148,11 @@ class GraphJournal(Journal, Readings):
         return held
 
     def test(self, edge: int, held: object) -> object:
-        self._running[-1].outcomes[edge] = Outcome(edge, bool(held), self._take_readings())
+        self._running[-1].outcomes[edge] = EdgeOutcome(edge, bool(held), self._take_readings())
         return held
 
     def follow(self, edge: int) -> None:
-        self._following[-1] = self._running[-1].outcomes.setdefault(edge, Outcome(edge))
+        self._following[-1] = self._running[-1].outcomes.setdefault(edge, EdgeOutcome(edge))
 
     def scheduled(self, pending: Pending, delay: float) -> None:
         super().scheduled(pending, delay)

@@ -1,27 +1,22 @@
 """The heart of a simulation: take the next event, move the clock to it, and run it."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from math import inf
 from operator import itemgetter
 from sys import intern
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from deskit.kernel import frozen, limits
+from deskit.kernel.abilities import Checkpoint, Observable, Observer, Rewindable, Steppable
 from deskit.kernel.errors import EventError, InvariantError, Kind, ModelError, SimulationError
 from deskit.kernel.future import DEFAULT_PRIORITY, FutureEventList, Pending
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.records import Journal, Step
 from deskit.kernel.statistics import Tallies, Tally, TimeAverage
 from deskit.kernel.streams import Streams
-
-Observer = Callable[[], float]
-
-Usage = Literal["accumulated", "carried", "parameter", "working"]
-"""How a variable is used: built up from its own earlier value; read in a later event than set it;
-given by an edge, and read only in that event; or assigned, and read only in that event."""
 
 # What a model's own arithmetic can raise. Anything else is a bug in deskit, and is left to show.
 MODEL_FAILURES = (EventError, ArithmeticError, ValueError, RecursionError)
@@ -31,14 +26,6 @@ NO_DEADLOCK = "no deadlock"
 
 _STEPS_TO_SEE_A_CYCLE = 1000
 _CELLS_IN_A_STREAM = 3000
-
-
-class Checkpoint(NamedTuple):
-    steps: int
-    clock: float
-    size: int
-    """Roughly how many machine words it holds."""
-    contents: tuple[Any, ...]
 
 
 class RunBounds(NamedTuple):
@@ -52,8 +39,8 @@ class RunBounds(NamedTuple):
     paths: Mapping[str, TimeAverage]
 
 
-class Engine(ABC):
-    """One run of one model. A kind of model supplies the abstract methods."""
+class Engine(Steppable, Rewindable, Observable):
+    """A run on deskit's own future event list, with every ability. A kind of model supplies the rest."""
 
     def __init__(self, events: Iterable[str], tallies: Iterable[str], ties: str, streams: Streams) -> None:
         self.clock = 0.0
@@ -238,36 +225,11 @@ class Engine(ABC):
     def open_journal(self) -> Journal: ...
 
     @abstractmethod
-    def variables(self) -> Mapping[str, Any]:
-        """The live state: numbers, and containers that have a `plain()` copy."""
-
-    @abstractmethod
     def save_variables(self) -> tuple[Any, int]:
         """A copy of the state, and how many numbers are in it."""
 
     @abstractmethod
     def restore_variables(self, saved: Any) -> None: ...
-
-    @abstractmethod
-    def observer(self, expression: str) -> Observer:
-        """A function that gives the expression's present value, and changes nothing."""
-
-    @abstractmethod
-    def evidence(self, expression: str) -> str:
-        """The values that the expression reads now, as " (S = 1)", or nothing."""
-
-    def usages(self) -> Mapping[str, Usage]:
-        """Return how the variables are used, so that a comparison can leave out scratch ones."""
-        return {}
-
-    def outputs(self) -> Mapping[str, Callable[[], Any]]:
-        """Return what a user can see besides variables and tallies, each under a label that starts "the"."""
-        return {}
-
-    def state(self) -> frozen.Frozen[Any]:
-        """A copy of the state, made of plain numbers and lists."""
-        live = self.variables().items()
-        return frozen.Frozen((name, v if isinstance(v, int | float) else v.plain()) for name, v in live)
 
 
 class Model(Protocol):

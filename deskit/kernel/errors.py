@@ -64,7 +64,13 @@ class DeskitError(Exception):
 
 
 class ModelError(DeskitError, ValueError):
-    """A model, or a request about one, that is refused."""
+    """A model, or a request about one, that is refused. It has the fields of `DeskitError`.
+
+    >>> from deskit import EventGraph, Vertex
+    >>> (error,) = EventGraph.problems("Typo", state={"Q": 0}, vertices=[Vertex("ENTER", "q += 1")])
+    >>> error.kind, error.name, error.place
+    ('unknown name', 'q', 'Vertex ENTER')
+    """
 
 
 class ArgumentError(ModelError, TypeError):
@@ -72,7 +78,15 @@ class ArgumentError(ModelError, TypeError):
 
 
 class SimulationError(DeskitError, RuntimeError):
-    """A run that cannot go on."""
+    """A run that cannot go on. It has the fields of `DeskitError`.
+
+    >>> from deskit import SimulationError, load, run
+    >>> try:
+    ...     run(load("mm1").with_streams(arrivals=[3]))
+    ... except SimulationError as error:
+    ...     print(error.kind, error.name, error.time, error.step)
+    stream ran out arrivals 3.0 2
+    """
 
 
 class InvariantError(SimulationError):

@@ -1,4 +1,11 @@
-"""How far a model may go before deskit stops it. Assign to a name to change it for later models and runs."""
+"""How far a model may go before deskit stops it. Assign to a name to change it for later models and runs.
+
+An error that a limit causes gives its name. The manual's page on what a run does says what each one bounds.
+
+>>> from deskit import limits
+>>> limits.CALL_DEPTH
+500
+"""
 
 STEPS_AT_ONE_TIME = 1_000_000
 STEPS_WITHOUT_STOP_RULE = 1_000_000

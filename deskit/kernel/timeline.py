@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
+from deskit.kernel.abilities import Checkpoint
 from deskit.kernel.driver import Driver, check_invariants, single_steps
-from deskit.kernel.engine import Checkpoint, Engine
+from deskit.kernel.engine import Engine
 from deskit.kernel.progress import Progress
 from deskit.kernel.records import Step
 from deskit.kernel.statistics import TimeAverage

@@ -30,7 +30,7 @@ class Array(Container):
     def __init__(self, name: str, kind: ArrayType, cells: Iterable[Any]) -> None:
         super().__init__(name)
         self.type, self.shape = kind, kind.shape
-        self.cells = list(cells)
+        self.cells: list[float] = list(cells)
         self._length = kind.size if len(kind.shape) == 1 else 0
 
     def __getitem__(self, index: Any) -> Any:
@@ -62,7 +62,7 @@ class Array(Container):
         return offset
 
     def plain(self) -> list[Any]:
-        return nested(list(self.cells), self.shape)
+        return list(nested(self.cells, self.shape))
 
     def save(self) -> list[float]:
         return list(self.cells)
@@ -71,7 +71,7 @@ class Array(Container):
         self.cells = list(saved)
 
 
-class Data(Array):
+class DataArray(Array):
     """Numbers that can be read by position, or one after another."""
 
     position = 0

@@ -10,7 +10,7 @@ from deskit.language.built_ins import OPERATORS, Use
 from deskit.language.conversions import alike, plain, widest
 from deskit.language.parsing import parse_expression, quoted, within
 from deskit.language.scope import Scope, Symbol
-from deskit.language.tree import Comparison, Constant, Element, Expression, Operation, Variable
+from deskit.language.tree import Compare, Constant, Element, Expression, Operation, Variable
 from deskit.language.types import ArrayType, ListType, in_words
 
 SIGNS: dict[type, str] = {
@@ -78,7 +78,7 @@ class Checker:
                 return Operation("negative", (inner,), float if inner.type is float else int)
             case ast.Compare(left, operators, rest) if all(type(op) in _COMPARISONS for op in operators):
                 signs = tuple(_COMPARISONS[type(operator)] for operator in operators)
-                return Comparison(tuple(map(self.number, [left, *rest])), signs)
+                return Compare(tuple(map(self.number, [left, *rest])), signs)
             case ast.BoolOp(operator, values):
                 operands = alike(*map(self.number, values))
                 return Operation("and" if isinstance(operator, ast.And) else "or", operands, operands[0].type)

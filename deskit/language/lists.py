@@ -208,4 +208,4 @@ class ListArray(Array):
         return sum(records.edits for records in self.cells)
 
     def plain(self) -> list[Any]:
-        return nested([records.plain() for records in self.cells], self.shape)
+        return list(nested([records.plain() for records in self.cells], self.shape))

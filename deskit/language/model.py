@@ -21,7 +21,7 @@ from deskit.language.findings import Finding, Findings
 from deskit.language.listing import Listing
 from deskit.language.positions import Positions
 from deskit.language.scope import Scope
-from deskit.language.slips import Part, Slip, slips_in
+from deskit.language.slips import Slip, WrittenPart, slips_in
 
 Expression = str | float
 
@@ -106,7 +106,7 @@ class BaseModel(Value):
     def _slips(self) -> list[Slip]:
         return slips_in(self._written_parts())
 
-    def _written_parts(self) -> Iterable[Part]:
+    def _written_parts(self) -> Iterable[WrittenPart]:
         raise NotImplementedError
 
     def _warn_of_slips(self, known: Iterable[Slip] = ()) -> None:
@@ -128,17 +128,32 @@ class BaseModel(Value):
             return Checker(self._scope, Use.OBSERVATION).text(expression).effects.reads
 
     def with_settings(self, settings: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
-        """A copy with new values for some settings. A key can pick one element: `{"machines[1]": 3}`."""
+        """Return a copy with new values for some settings, given as a mapping or by name.
+
+        A key can pick one element, as in `{"counts[1]": 3}`.
+
+        >>> from deskit import load
+        >>> load("line").with_settings(process_time=7).settings["process_time"] == 7
+        True
+        """
         changes = {**frozen.mapping(settings, "the settings"), **more}
         return self.replace(settings=updated_settings(self.settings, changes))
 
     def add_setting(self, name: str, value: Any) -> Self:
+        """Return a copy with one more setting. Its value is a number or an array, and fixes its type."""
         if name in self.settings:
             raise ModelError(f"There is already a setting named {name}. Use with_settings to change it.")
         return self.replace(settings={**self.settings, name: value})
 
     def with_streams(self, streams: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
-        """A copy in which streams draw from a list, a Script or a generator. None restores a stream."""
+        """Return a copy in which some streams, given as a mapping or by name, draw from something else.
+
+        Each takes a list of finished variates, a `Script`, a generator, or None for its usual numbers.
+
+        >>> from deskit import load, run
+        >>> run(load("mm1").with_streams(arrivals=[3, 8]), vertex="ENTER").clock
+        3.0
+        """
         sources = {**self.streams, **frozen.mapping(streams, "the streams"), **more}
         return self.replace(streams={name: source for name, source in sources.items() if source is not None})
 
@@ -170,10 +185,11 @@ class BaseModel(Value):
         return model
 
     def source(self) -> str:
-        """The constructor call that rebuilds the model."""
+        """Return the constructor call that rebuilds the model, as text."""
         return Listing(repr(self))
 
     def new_engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> Engine:
+        """Return a new run of the model. `run` and `Simulation` are the ways to make one."""
         raise NotImplementedError
 
     @property
@@ -190,17 +206,18 @@ class BaseModel(Value):
         return list(names)
 
     def stream_names(self) -> Iterable[str]:
+        """Return the names of the streams that the model draws from."""
         return self._scope.streams
 
     def usual_watch(self) -> list[str]:
-        """What to plot for a model that does not say."""
+        """Return the expressions to plot when `watch` is empty."""
         raise NotImplementedError
 
     def _open_streams(self, seed: int, replication: int, perturbation: Perturbation) -> Streams:
         return Streams(seed, replication, self.streams, self.generator, perturbation)
 
     def streams_that_end(self) -> set[str]:
-        """The names, with and without an index, of scripts that end with "never"."""
+        """Return the names, with and without an index, of scripts that end with "never"."""
         ending = [name for name, s in self.streams.items() if isinstance(s, Script) and s.then == "never"]
         return {*ending, *map(_family, ending)}
 

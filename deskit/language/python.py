@@ -64,7 +64,7 @@ class Printer:
                 return symbol.python, ATOM
             case Element(array, subscripts):
                 return f"{self.text(array)}[{self.listed(subscripts)}]", ATOM
-            case tree.Comparison([first, *rest], signs):
+            case tree.Compare([first, *rest], signs):
                 links = (f" {sign} {self.text(right, SUM)}" for sign, right in zip(signs, rest, strict=True))
                 return self.text(first, SUM) + "".join(links), COMPARISON
             case tree.Draw(variate, arguments, stream, index):

@@ -15,7 +15,7 @@ from deskit.language.tree import Assign, Constant, Draw, Element, Node, Operatio
 _SIGN_AFTER_EQUALS = re.compile(r"\s*=(\+)|\s+=(-)|=(-)\s")
 
 
-class Part(NamedTuple):
+class WrittenPart(NamedTuple):
     """A piece of a model: what it is for, its text as written, and its tree."""
 
     place: str
@@ -35,7 +35,7 @@ class Slip(NamedTuple):
         return f"{self.place}: `{shortened(self.text)}` {self.advice}"
 
 
-def slips_in(parts: Iterable[Part]) -> list[Slip]:
+def slips_in(parts: Iterable[WrittenPart]) -> list[Slip]:
     parts = list(parts)
     stores = [
         node
@@ -47,7 +47,7 @@ def slips_in(parts: Iterable[Part]) -> list[Slip]:
     return [slip for part in parts for slip in _slips(part, stores)]
 
 
-def _slips(part: Part, stores: list[Assign]) -> Iterator[Slip]:
+def _slips(part: WrittenPart, stores: list[Assign]) -> Iterator[Slip]:
     place, role, text, node = part
     if role == "changes":
         yield from _swapped_signs(part)
@@ -83,7 +83,7 @@ def _slips(part: Part, stores: list[Assign]) -> Iterator[Slip]:
                 yield Slip("exp for exponential", power.source, place, advice)
 
 
-def _swapped_signs(part: Part) -> Iterator[Slip]:
+def _swapped_signs(part: WrittenPart) -> Iterator[Slip]:
     if "=+" not in part.text and "=-" not in part.text:
         return
     for node in part.node.walk():

@@ -107,7 +107,7 @@ class Operation(Expression):
 
 
 @dataclass
-class Comparison(Expression):
+class Compare(Expression):
     """A chain such as `0 <= S < 5`, with one sign between each two operands."""
 
     operands: tuple[Expression, ...]

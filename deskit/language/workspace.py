@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from deskit.kernel import frozen, limits
-from deskit.kernel.engine import MODEL_FAILURES, Engine, Observer
+from deskit.kernel.abilities import Observer
+from deskit.kernel.engine import MODEL_FAILURES, Engine
 from deskit.kernel.errors import EventError, SimulationError, located, shortened
 from deskit.kernel.records import Change
 from deskit.kernel.streams import Streams
 from deskit.language import runtime
 from deskit.language.built_ins import Use
-from deskit.language.containers import Array, Data
+from deskit.language.containers import Array, DataArray
 from deskit.language.conversions import plain
 from deskit.language.expressions import Checker
 from deskit.language.lists import ListArray, new_list
@@ -150,5 +151,5 @@ def _initial(symbol: Symbol) -> Any:
         if isinstance(symbol.type.element, ListType):
             return ListArray(symbol.name, symbol.type)
         cells = symbol.initial or [symbol.type.element(0)] * symbol.type.size
-        return (Data if symbol.role == "data" else Array)(symbol.name, symbol.type, cells)
+        return (DataArray if symbol.role == "data" else Array)(symbol.name, symbol.type, cells)
     return symbol.initial

@@ -17,7 +17,19 @@ def names() -> list[str]:
 
 
 def load(name_or_path: FilePath) -> Any:
-    """A library model by its name, or the model in a file: TOML, SIGMA's .MOD, or a Model Library page."""
+    """Return a model from the library or from a file.
+
+    Args:
+        name_or_path: A library model's name, such as "mm1" or "jobshop"; the path of a TOML file, of SIGMA's
+            .MOD file or of a Model Library page; or the pasted text of such a page.
+
+    Returns:
+        An `EventGraph` or a `Line`.
+
+    >>> from deskit import load
+    >>> load("mm1").settings
+    {'arrival_rate': 0.9, 'service_rate': 1.0}
+    """
     if isinstance(name_or_path, str) and "\n" in name_or_path.strip():
         return sigma.read_pasted(name_or_path)
     if name_or_path in names():

@@ -19,11 +19,7 @@ Numbers = Expression | Sequence[Expression] | None
 
 
 class Component(Value):
-    """`to` names what comes next, which by default is the next component in the line.
-
-    Where it names several, `split` chooses: "first open", "round robin", a list of
-    probabilities, or an expression whose value is a position in `to`.
-    """
+    """A part of a line, with the links to what comes next."""
 
     figures: ClassVar[tuple[str, ...]] = ("count", "busy", "blocked", "left", "turned_away")
     """The parts of its state, which expressions read as `name.figure`."""
@@ -46,15 +42,29 @@ class Component(Value):
 
 
 class Arrivals(Component):
-    """Makes entities. Give one of:
+    """Makes entities. Give exactly one of `gaps`, `times`, `counts` and `rate`.
 
-    - `gaps`: the time from each arrival to the next;
-    - `times`: a list of times;
-    - `counts`: how many come in each `block` of time, with `spacing` "even" or "random";
-    - `rate`: a Poisson rate. Either a list, with one for each `block`, or an expression of `clock`
-      that never exceeds `peak`.
+    Args:
+        name: What links and expressions call it.
+        gaps: The time from each arrival to the next.
+        times: A list of arrival times.
+        counts: How many come in each block of time.
+        rate: A Poisson rate: a list with one for each block, or an expression of the settings and `clock`.
+        block: The length of a block.
+        spacing: How `counts` are spread over their block: "even" or "random".
+        peak: The most that a rate which varies ever reaches.
+        limit: It stops after this many entities.
+        until: It stops at this time.
+        changes: Assignments to each new entity's attributes.
+        to: The name of what comes next, or several names. By default it is the next in the line.
+        split: How to choose among several: "first open", "round robin", a list of probabilities, or an
+            expression whose value is a position in `to`.
+        description: What it stands for.
 
-    It stops after `limit` entities, or at the time `until`. `changes` set each new entity's attributes.
+    >>> from deskit import Arrivals, Exit, Line, run
+    >>> line = Line("Example", [Arrivals(gaps="exponential(2)", limit=5), Exit()])
+    >>> run(line).state["exit.count"]
+    5
     """
 
     figures = ("made", "lost")
@@ -92,7 +102,20 @@ class Arrivals(Component):
 
 
 class Entry(Component):
-    """A door. It holds nothing, so it is open only when what comes next is."""
+    """A door. It holds nothing, so it is open only when what comes next is.
+
+    Args:
+        name: What links and expressions call it.
+        to: The name of what comes next, or several names. By default it is the next in the line.
+        split: How to choose among several: "first open", "round robin", a list of probabilities, or an
+            expression whose value is a position in `to`.
+        description: What it stands for.
+
+    >>> from deskit import Arrivals, Entry, Exit, Line, Process, run
+    >>> line = Line("Example", [Arrivals(times=[1, 2]), Entry(), Process(time=5), Exit()])
+    >>> run(line).state["entry.left"]
+    1
+    """
 
     figures = ("left",)
 
@@ -103,9 +126,23 @@ class Entry(Component):
 
 
 class Queue(Component):
-    """Holds up to `capacity` entities, each for at least its `transit` time.
+    """Holds entities until what comes next has room.
 
-    `order` is "fifo", "lifo" or "ranked", where the lowest `rank` goes first.
+    Args:
+        name: What links and expressions call it.
+        capacity: The most that it holds.
+        order: Who leaves first: "fifo", "lifo" or "ranked".
+        rank: For a ranked queue, an expression. The entity with the lowest value goes first.
+        transit: The least time that each entity spends in it.
+        to: The name of what comes next, or several names. By default it is the next in the line.
+        split: How to choose among several: "first open", "round robin", a list of probabilities, or an
+            expression whose value is a position in `to`.
+        description: What it stands for.
+
+    >>> from deskit import Arrivals, Exit, Line, Process, Queue, run
+    >>> line = Line("Example", [Arrivals(times=[1, 2, 3]), Queue(capacity=1), Process(time=5), Exit()])
+    >>> run(line).state["arrivals.lost"]
+    1
     """
 
     figures = ("count", "busy", "waiting", "left", "turned_away")
@@ -132,9 +169,23 @@ class Queue(Component):
 
 
 class Process(Component):
-    """Works on up to `places` entities at once, and makes its `changes` to each when the `time` is up.
+    """Works on entities. One that has finished keeps its place until what comes next has room.
 
-    If it is `stacked`, nobody overtakes: one that has finished waits for those that entered before it.
+    Args:
+        name: What links and expressions call it.
+        time: How long the work takes: a number, or an expression such as "exponential(5)".
+        places: How many it can work on at once.
+        stacked: If true, nobody overtakes: one that has finished waits for those that entered before it.
+        changes: Assignments to an entity's attributes, made when its time is up.
+        to: The name of what comes next, or several names. By default it is the next in the line.
+        split: How to choose among several: "first open", "round robin", a list of probabilities, or an
+            expression whose value is a position in `to`.
+        description: What it stands for.
+
+    >>> from deskit import Arrivals, Exit, Line, Process, run
+    >>> line = Line("Example", [Arrivals(times=[1, 2]), Process("wash", 5, places=2), Exit()])
+    >>> run(line).values("exit.time")
+    [5.0, 5.0]
     """
 
     def __init__(
@@ -174,7 +225,22 @@ class _Place(Component):
 
 
 class Path(_Place):
-    """A lane that takes `time` to travel, with no overtaking."""
+    """A lane with no overtaking. It has nothing to do with files, for which there is `pathlib.Path`.
+
+    Args:
+        name: What links and expressions call it.
+        time: How long it takes to travel.
+        capacity: The most that it holds.
+        to: The name of what comes next, or several names. By default it is the next in the line.
+        split: How to choose among several: "first open", "round robin", a list of probabilities, or an
+            expression whose value is a position in `to`.
+        description: What it stands for.
+
+    >>> from deskit import Arrivals, Exit, Line, Path, run
+    >>> line = Line("Example", [Arrivals(times=[0, 1]), Path("lane", "6 / number ** 2"), Exit()])
+    >>> run(line).values("exit.time")
+    [6.0, 5.0]
+    """
 
     _wrong_call_hint = (
         " This Path is deskit's lane, which `from deskit import *` puts in place of pathlib's. For a file, "
@@ -183,11 +249,36 @@ class Path(_Place):
 
 
 class Bag(_Place):
-    """A car park: each entity stays for its own `time`, and they leave in any order."""
+    """A car park: each entity stays for its own time, and they leave in any order.
+
+    Args:
+        name: What links and expressions call it.
+        time: How long an entity stays.
+        capacity: The most that it holds.
+        to: The name of what comes next, or several names. By default it is the next in the line.
+        split: How to choose among several: "first open", "round robin", a list of probabilities, or an
+            expression whose value is a position in `to`.
+        description: What it stands for.
+
+    >>> from deskit import Arrivals, Bag, Exit, Line, run
+    >>> line = Line("Example", [Arrivals(times=[0, 1]), Bag("park", "6 / number ** 2"), Exit()])
+    >>> run(line).values("exit.time")
+    [1.5, 6.0]
+    """
 
 
 class Exit(Component):
-    """Takes entities out, and tallies their time in the system. Its count is of all that it has taken."""
+    """Takes entities out, and tallies their time in the system. Its count is of all that it has taken.
+
+    Args:
+        name: What links and expressions call it.
+        description: What it stands for.
+
+    >>> from deskit import Arrivals, Exit, Line, run
+    >>> line = Line("Example", [Arrivals(times=[1, 2]), Exit("out")])
+    >>> run(line).state["out.count"]
+    2
+    """
 
     figures = ("count",)
     to, split = (), FIRST_OPEN

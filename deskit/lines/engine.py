@@ -7,7 +7,8 @@ from math import inf, isclose
 from typing import Any
 
 from deskit.kernel import limits
-from deskit.kernel.engine import MODEL_FAILURES, NO_DEADLOCK, Observer
+from deskit.kernel.abilities import Observer
+from deskit.kernel.engine import MODEL_FAILURES, NO_DEADLOCK
 from deskit.kernel.errors import EventError, SimulationError, shortened
 from deskit.kernel.future import DEFAULT_PRIORITY
 from deskit.kernel.records import Change, Journal

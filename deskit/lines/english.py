@@ -26,8 +26,8 @@ def _work(plan: Plan) -> str:
     room = "any number" if plan.capacity == inf else f"up to {plan.capacity}"
     match component := plan.component:
         case Arrivals():
-            ends = [f" It stops after {plan.limit}."] * (plan.limit < inf)
-            ends += [f" It stops at time {plan.until:g}."] * (plan.until < inf)
+            ends = [f" It stops after {plan.limit}."] if plan.limit < inf else []
+            ends += [f" It stops at time {plan.until:g}."] if plan.until < inf else []
             return f"It makes entities {_pattern(component)}.{''.join(ends)} One that cannot get in is lost."
         case Queue() if not plan.is_passage:
             transit = f" Each needs {written(component.transit)} to reach the front." if plan.time else ""

@@ -11,7 +11,7 @@ from deskit.kernel.stopping import as_time
 from deskit.language.listing import Listing
 from deskit.language.model import BaseModel
 from deskit.language.positions import GivenPositions, Positions
-from deskit.language.slips import Part
+from deskit.language.slips import WrittenPart
 from deskit.lines import english
 from deskit.lines.components import Component, Exit, Process, Queue
 from deskit.lines.engine import LineEngine
@@ -20,9 +20,30 @@ from deskit.lines.plans import Plan, Planner
 
 
 class Line(BaseModel):
-    """A model made of linked components. `attributes` are what each entity carries, with their first values.
+    """A model made of components, through which entities flow.
 
-    `display_delay` is how long an entry or an exit stays bright on a component's data panel.
+    It is checked when it is built, and never changes: every edit returns a new line.
+
+    Args:
+        name: What to call the model.
+        components: In order. Each leads to the next, unless it is given `to`.
+        settings: Numbers or arrays that stay fixed in a run, by name. `with_settings` changes them.
+        attributes: What each entity carries, with the first values.
+        display_delay: How long an entry or an exit stays bright on a component's data panel.
+        seed: The seed of a run that is given none.
+        streams: Replacements for random streams, by name: a list, a `Script` or a generator.
+        generator: "sigma", "law" or a `Congruential`, from which every other stream then draws.
+        invariants: Conditions that must hold after every step.
+        watch: The expressions to plot and to average over time.
+        notes: A sentence on each setting or attribute, by name.
+        time_unit: A word for the unit of time, such as "minutes".
+        description: What the model is of.
+        positions: Where to draw each part, as `{name: (x, y)}`. They do not count towards equality.
+
+    >>> from deskit import Arrivals, Exit, Line, Process, Queue, run
+    >>> line = Line("Desk", [Arrivals(times=[1, 2]), Queue(), Process("desk", 3), Exit()])
+    >>> run(line).values("queue.wait")
+    [0.0, 2.0]
     """
 
     kind = "line"
@@ -79,11 +100,11 @@ class Line(BaseModel):
         problems.raise_first()
         self._warn_of_slips()
 
-    def _written_parts(self) -> Iterator[Part]:
+    def _written_parts(self) -> Iterator[WrittenPart]:
         for plan in self._plans.values():
             for formula in filter(None, (plan.time, plan.gaps, plan.changes)):
                 role: Literal["changes", "time"] = "changes" if formula is plan.changes else "time"
-                yield Part(plan.component.title, role, formula.source, formula.tree)
+                yield WrittenPart(plan.component.title, role, formula.source, formula.tree)
 
     def new_engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> LineEngine:
         return LineEngine(
@@ -106,19 +127,27 @@ class Line(BaseModel):
         return [f"{component.name}.{component.figures[0]}" for component in holders[:4]]
 
     def english(self) -> str:
-        """The line in plain English."""
+        """Return the line in plain English."""
         sentences = [
             f"{plan.component.title}: {english.sentences_for(plan)}" for plan in self._plans.values()
         ]
         return Listing("\n".join([f"{self.name}. {self.description}".strip(), *sentences]))
 
     def component(self, name: str) -> Component:
+        """Return the component of that name."""
         if name not in self._plans:
             raise unknown_name(f"No component is named {name}.", name, self._plans)
         return self._plans[name].component
 
     def change_component(self, component: str, /, **fields: Any) -> Self:
-        """Links follow a change of name."""
+        """Return a copy in which the component has new values for some of its arguments.
+
+        Links follow a change of name.
+
+        >>> from deskit import load
+        >>> load("line").change_component("queue", capacity=2).component("queue").capacity
+        2
+        """
         old = self.component(component)
         new = old.replace(**fields)
         changed = [new if other is old else other for other in self.components]
@@ -131,10 +160,11 @@ class Line(BaseModel):
         )
 
     def add_component(self, component: Component, before: str) -> Self:
-        """Put it in the list just ahead of another. Links that are written with to= stay as they are."""
+        """Return a copy with the component just ahead of the one named `before`. Links in `to` stay."""
         at = self.components.index(self.component(before))
         return self.replace(components=[*self.components[:at], component, *self.components[at:]])
 
     def remove_component(self, component: str) -> Self:
+        """Return a copy without the component of that name."""
         old = self.component(component)
         return self.replace(components=[other for other in self.components if other is not old])

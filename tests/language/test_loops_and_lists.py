@@ -1,4 +1,4 @@
-"""Loops, argmin and argmax, arrays of lists, the last entry, the integer variates and tallies with an index."""
+"""Loops, argmin and argmax, arrays of lists, the last entry, integer variates and tallies with an index."""
 
 import re
 
@@ -39,6 +39,7 @@ STATE = {"N": 0, "X": 0.0, "A": [4, 1, 7, 1, 7], "M": "integers(2, 2)", "L": "fi
         ("for _i in range(3):\n    for _j in range(9):\n        if _j > _i: break\n        N += 1", 6),
         ("for _i in range(10 * 1000000000):\n    N += 1\n    if N == 5: break", 5),
         ("N = 10 * argmin(A) + argmax(A)", 12),
+        ("N = randint(3, 3)", 3),
         ("N = argmin([3, X, 0])", 1),
         (
             "put(L[1], 5); put(L[1], 6); put(L[2], 7); N = 100 * take_last(L[1]) + 10 * len(L[1]) + len(L)",
@@ -46,8 +47,8 @@ STATE = {"N": 0, "X": 0.0, "A": [4, 1, 7, 1, 7], "M": "integers(2, 2)", "L": "fi
         ),
         ("put(L[0], 5); put(L[0], 6); N = 10 * peek_last(L[0]) + count(L[0], v=5)", 61),
         (
-            "N = bernoulli(1) + bernoulli(0) + binomial(9, 1) + binomial(0, 0.5) + geometric(1) + randint(3, 3)",
-            14,
+            "N = bernoulli(1) + bernoulli(0) + binomial(9, 1) + binomial(0, 0.5) + geometric(1)",
+            11,
         ),
     ],
 )
@@ -57,9 +58,7 @@ def test_values(changes, n):
 
 @pytest.mark.parametrize(("order", "left"), [("fifo", [2, 1]), ("lifo", [3, 1]), ("ranked", [1, 2])])
 def test_the_last_entry_is_the_one_that_would_be_taken_last(order, left):
-    changes = (
-        "put(L, 2, 0); put(L, 1, 0); put(L, 3, 0); put(L, 0, 1); take(L, b=1); _a, _b = take_last(L, b=0)"
-    )
+    changes = "put(L, 2, 0); put(L, 1, 0); put(L, 3, 0); put(L, 0, 1); take_last(L, b=0); take(L, b=1)"
     entries = after(changes, {"L": f"{order}(a=int, b=int)"})["L"]
     assert [a for a, _ in entries] == left
 
@@ -110,7 +109,7 @@ def test_refused_when_run(changes, message):
 @pytest.mark.parametrize(("limit", "step"), [("LOOP_PASSES_IN_ONE_STEP", 50), ("LIST_ENTRIES", 10)])
 def test_a_long_run_meets_a_limit_at_the_same_step(limit, step, monkeypatch):
     monkeypatch.setattr(limits, limit, 99)
-    changes = "N += 1\nfor _i in range(N):\n    for _j in range(9):\n        put(L[0], 1); put(L[0], 2)\n        break"
+    changes = "N += 1\nfor _i in range(N):\n  for _j in range(9): put(L[0], 1); put(L[0], 2); break"
     assert re.search(f"limits.{limit}.* in step {step} ", agreed(ticker(changes, STATE), steps=500))
 
 

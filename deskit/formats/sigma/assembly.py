@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from deskit.formats.sigma.notation import ZERO, Notation, Term
-from deskit.formats.sigma.outline import Arrow, Event, Outline, Text
+from deskit.formats.sigma.outline import EdgeOutline, Outline, Text, VertexOutline
 from deskit.formats.sigma.symbols import Symbols
 from deskit.formats.sigma.values import as_type, number, seed_in, stop_rule
 from deskit.graphs.model import EventGraph
@@ -63,7 +63,7 @@ class _Assembly:
         with written.located():
             return self._notation.read_value(written.text)
 
-    def _vertex(self, event: Event) -> Vertex:
+    def _vertex(self, event: VertexOutline) -> Vertex:
         parameters, changes = self._values(event.parameters), []
         if not all(parameter.is_place for parameter in parameters):
             raise ModelError(
@@ -84,7 +84,7 @@ class _Assembly:
             raise ModelError(f"line {name.line}: no vertex is named {shortened(name.text)}.{hint}")
         return name.text
 
-    def _edge(self, arrow: Arrow) -> Edge:
+    def _edge(self, arrow: EdgeOutline) -> Edge:
         source, target = self._vertex_named(arrow.source), self._vertex_named(arrow.target)
         condition, priority = self._value(arrow.condition), self._value(arrow.priority)
         arguments, spare = self._arguments(arrow)
@@ -107,7 +107,7 @@ class _Assembly:
             description=arrow.description,
         )
 
-    def _arguments(self, arrow: Arrow) -> tuple[list[Expression], list[Term]]:
+    def _arguments(self, arrow: EdgeOutline) -> tuple[list[Expression], list[Term]]:
         """One for each of the target's parameters, and those left over."""
         given, parameters = self._values(arrow.arguments), self._parameters[arrow.target.text]
         if arrow.cancels and not given:
@@ -122,7 +122,7 @@ class _Assembly:
         pairs = zip(given + [ZERO] * len(parameters), parameters, strict=False)
         return [_plain(value.stored_in(place)) for value, place in pairs], given[len(parameters) :]
 
-    def _delay(self, arrow: Arrow) -> Expression:
+    def _delay(self, arrow: EdgeOutline) -> Expression:
         preempts = arrow.delay.text == PREEMPT
         delay = ZERO if preempts else self._value(arrow.delay) or ZERO
         if arrow.cancels:

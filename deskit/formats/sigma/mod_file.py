@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from deskit.formats.sigma.outline import BLANK, Arrow, Event, Outline, Text, Variable, check_length
+from deskit.formats.sigma.outline import (
+    BLANK,
+    EdgeOutline,
+    Outline,
+    Text,
+    VariableOutline,
+    VertexOutline,
+    check_length,
+)
 from deskit.kernel.errors import ModelError, shortened, suggestion
 
 _SECTIONS = ("MODEL DEFAULTS", "STATE VARIABLES", "VERTICES", "EDGES")
@@ -89,18 +97,20 @@ def _read_block(block: _Block, outline: Outline) -> None:
     elif block.kind == "state variable":
         is_real = block.choice("Type", "INTEGER", "REAL") == "REAL"
         note = block.optional("Description").text
-        outline.variables.append(Variable(block.take("Name"), block.take("Size"), is_real, note))
+        outline.variables.append(VariableOutline(block.take("Name"), block.take("Size"), is_real, note))
     elif block.kind == "vertex":
         name, note = block.take("Name"), block.optional("Description").text
         parameters, changes = block.take("Parameter(s)"), block.take("State Changes")
         position = _position(block.optional("Location"), outline)
-        outline.events.append(Event(name, parameters, note, [changes], position))
+        outline.events.append(VertexOutline(name, parameters, note, [changes], position))
     elif block.kind == "sub-edge" or (block.kind == "graphics edge" and block.fields):
         keys = ("Origin", "Destination", "Condition", "Delay", "Priority", "Attributes")
         source, target, condition, delay, priority, arguments = map(block.take, keys)
         cancels = block.choice("Type", "Scheduling", "Cancelling", "Canceling") != "Scheduling"
         note = block.optional("Description").text
-        outline.arrows.append(Arrow(source, target, condition, delay, priority, arguments, cancels, note))
+        outline.arrows.append(
+            EdgeOutline(source, target, condition, delay, priority, arguments, cancels, note)
+        )
     elif block.fields:
         first = next(iter(block.fields.values()))
         raise ModelError(f"line {first.line}: a numbered heading, such as `Vertex #1`, is missing above it.")

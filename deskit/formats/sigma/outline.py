@@ -30,7 +30,7 @@ def check_length(characters: int, line: int) -> None:
 
 
 @dataclass
-class Variable:
+class VariableOutline:
     name: Text
     size: Text
     is_real: bool
@@ -38,7 +38,7 @@ class Variable:
 
 
 @dataclass
-class Event:
+class VertexOutline:
     name: Text
     parameters: Text
     description: str
@@ -47,7 +47,7 @@ class Event:
 
 
 @dataclass
-class Arrow:
+class EdgeOutline:
     source: Text
     target: Text
     condition: Text = BLANK
@@ -68,9 +68,9 @@ class Outline:
     stop_at: Text = BLANK
     """A time, or a number of occurrences of `stop_event`."""
     stop_event: Text = BLANK
-    variables: list[Variable] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
-    arrows: list[Arrow] = field(default_factory=list)
+    variables: list[VariableOutline] = field(default_factory=list)
+    events: list[VertexOutline] = field(default_factory=list)
+    arrows: list[EdgeOutline] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """What the user is warned of."""
 

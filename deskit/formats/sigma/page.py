@@ -5,11 +5,11 @@ import re
 from deskit.formats.sigma.outline import (
     BLANK,
     USUAL_SEED,
-    Arrow,
-    Event,
+    EdgeOutline,
     Outline,
     Text,
-    Variable,
+    VariableOutline,
+    VertexOutline,
     check_length,
 )
 from deskit.kernel.errors import ModelError, shortened
@@ -120,12 +120,12 @@ def _read_variables(sentences: _Sentences, outline: Outline) -> None:
             "a variable, as in `Q: TEXT (real valued)`",
         )
         size = size._replace(text=size.text or "1")
-        outline.variables.append(Variable(name, size, kind.text == "real", note.text))
+        outline.variables.append(VariableOutline(name, size, kind.text == "real", note.text))
 
 
 def _read_event(sentences: _Sentences, outline: Outline, priority: Text) -> None:
     _, name, parameters, note = sentences.expect(_EVENT, "an edge, or the next numbered event")
-    event = Event(name, parameters, note.text)
+    event = VertexOutline(name, parameters, note.text)
     outline.events.append(event)
     sentences.accept(r"Initial values for,? [^.]* needed for each run\.")
     if sentences.accept(r"This event causes the following state change\(s\):"):
@@ -143,9 +143,9 @@ def _read_event(sentences: _Sentences, outline: Outline, priority: Text) -> None
         outline.arrows.append(_read_arrow(sentences, name, priority))
 
 
-def _read_arrow(sentences: _Sentences, source: Text, priority: Text) -> Arrow:
+def _read_arrow(sentences: _Sentences, source: Text, priority: Text) -> EdgeOutline:
     opening = r"(?:Unconditionally,|If ([^,]+), then) ?"
-    arrow = Arrow(source, BLANK, priority=priority)
+    arrow = EdgeOutline(source, BLANK, priority=priority)
     if described := sentences.accept(opening + "(.*);"):
         _, arrow.condition, (arrow.description, _) = described
         opening = "that is, ()"

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from deskit.formats.data import read_data
-from deskit.formats.sigma.outline import Outline, Variable
+from deskit.formats.sigma.outline import Outline, VariableOutline
 from deskit.kernel.errors import ModelError, shortened, suggestion
 from deskit.language.scope import check_elements
 
@@ -97,7 +97,7 @@ class Symbols:
         self._elements += elements
         check_elements(self._elements)
 
-    def _declare(self, variable: Variable) -> None:
+    def _declare(self, variable: VariableOutline) -> None:
         name = written = variable.name.text
         if written in BUILT_IN:
             self._outline.remark(variable.name, f"{written} is built in, so this declaration is ignored.")

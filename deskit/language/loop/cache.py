@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from deskit.language.loop.writer import Loop, Purpose, write_loop
+from deskit.language.loop.writer import Purpose, QuickLoop, write_loop
 from deskit.language.program import Program
 
 # Writing a loop takes about as long as this many single steps, for each line of the readable Python.
@@ -15,15 +15,15 @@ class Loops:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._lines = len(program.plain.printer.lines)
-        self._written: dict[Purpose, Loop | None] = {}
+        self._written: dict[Purpose, QuickLoop | None] = {}
         self._steps: Counter[Purpose] = Counter()
 
-    def get(self, purpose: Purpose, counts: Mapping[str, int] | None = None) -> Loop | None:
+    def get(self, purpose: Purpose, counts: Mapping[str, int] | None = None) -> QuickLoop | None:
         if purpose not in self._written:
             self._written[purpose] = write_loop(self._program, purpose, counts or {})
         return self._written[purpose]
 
-    def if_worthwhile(self, purpose: Purpose, more_steps: int, counts: Mapping[str, int]) -> Loop | None:
+    def if_worthwhile(self, purpose: Purpose, more_steps: int, counts: Mapping[str, int]) -> QuickLoop | None:
         """Steps add up over runs, so that many short replications come to use a loop too."""
         if len(self._steps) > _MOST_KEPT:
             self._steps.clear()

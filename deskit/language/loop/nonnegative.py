@@ -3,7 +3,7 @@
 from deskit.language.built_ins import BUILT_INS
 from deskit.language.program import Program
 from deskit.language.scope import Symbol
-from deskit.language.tree import Comparison, Constant, Element, Expression, Operation, Variable
+from deskit.language.tree import Compare, Constant, Element, Expression, Operation, Variable
 
 
 class Nonnegative:
@@ -29,7 +29,7 @@ class Nonnegative:
             case Operation(name, operands):
                 sign = BUILT_INS[name].sign
                 return sign == "nonnegative" or (sign == "kept" and all(map(self.__contains__, operands)))
-        return isinstance(node, Comparison)
+        return isinstance(node, Compare)
 
 
 def _starts_so(symbol: Symbol) -> bool:

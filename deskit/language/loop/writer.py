@@ -55,7 +55,7 @@ class Purpose(NamedTuple):
     condition: str | None = None
 
 
-class Loop(NamedTuple):
+class QuickLoop(NamedTuple):
     source: str
     function: Callable[..., None]
     growth: int
@@ -65,7 +65,7 @@ class Loop(NamedTuple):
     cancels: bool
 
 
-def write_loop(program: Program, purpose: Purpose, counts: Mapping[str, int]) -> Loop | None:
+def write_loop(program: Program, purpose: Purpose, counts: Mapping[str, int]) -> QuickLoop | None:
     """Return None for a model that is too large or too deeply nested to gain from a loop.
 
     The events with the highest `counts` are tried first.
@@ -98,7 +98,7 @@ class _Writer(BranchPrinter):
             dict.fromkeys(event.name for events in self._branches.values() for event in events)
         )
 
-    def write(self) -> Loop | None:
+    def write(self) -> QuickLoop | None:
         if not self._branches:
             return None
         with self.under("def loop(sim, names, last_step, until, occurrence, paths):"):
@@ -114,7 +114,7 @@ class _Writer(BranchPrinter):
         exec(self.compiled("<loop>"), names)
         branches = self._branches.values()
         growth, calls = max(map(_growth, branches)), max(map(len, branches))
-        return Loop("\n".join(self.lines), names["loop"], growth, calls, self.cancels)
+        return QuickLoop("\n".join(self.lines), names["loop"], growth, calls, self.cancels)
 
     def _take(self) -> None:
         if self.cancels:

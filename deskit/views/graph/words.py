@@ -5,7 +5,7 @@ from markupsafe import Markup
 from deskit.graphs import english
 from deskit.graphs.model import EventGraph
 from deskit.graphs.parts import Edge, Vertex
-from deskit.graphs.story import MOST_OCCURRENCES, Branch, Loop, Observation, Occurrence, Outcome
+from deskit.graphs.story import MOST_OCCURRENCES, Branch, EdgeOutcome, Loop, Observation, Occurrence
 from deskit.kernel.errors import shortened
 from deskit.kernel.future import DEFAULT_PRIORITY
 from deskit.kernel.records import Change, Step
@@ -83,7 +83,7 @@ def _verdict(condition: str, held: bool, readings: dict[str, float]) -> Markup:
     return joined([shown, " is ", bold("true" if held else "false"), readings_text(readings)])
 
 
-def _outcome(model: EventGraph, outcome: Outcome) -> Markup:
+def _outcome(model: EventGraph, outcome: EdgeOutcome) -> Markup:
     edge = model.edges[outcome.edge]
     reason = [_verdict(edge.when, outcome.held, outcome.readings), ", so "] if edge.when else []
     if outcome.called:
@@ -92,7 +92,7 @@ def _outcome(model: EventGraph, outcome: Outcome) -> Markup:
     return joined([*reason, _consequence(edge, outcome)])
 
 
-def _consequence(edge: Edge, outcome: Outcome) -> str:
+def _consequence(edge: Edge, outcome: EdgeOutcome) -> str:
     if not outcome.held:
         return (
             f"{edge.target} is not {'cancelled' if edge.cancel else 'run' if edge.preempts else 'scheduled'}."
