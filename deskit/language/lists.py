@@ -1,7 +1,7 @@
 """Lists of records, as a running model holds them."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, pairwise, product, takewhile
 from math import inf
 from operator import itemgetter
@@ -185,6 +185,12 @@ class RankedList(RecordList):
 
 def new_list(name: str, kind: ListType, cell: tuple[int, ...] = ()) -> RecordList:
     return (RankedList if kind.order == "ranked" else RecordList)(name, kind, cell)
+
+
+def with_each_list(variables: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the variables, and also each list of an array of lists under a label such as "LINE[0]"."""
+    arrays = (value for value in variables.values() if isinstance(value, ListArray))
+    return {**variables, **{records.label: records for array in arrays for records in array.cells}}
 
 
 class ListArray(Array):

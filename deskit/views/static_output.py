@@ -12,6 +12,7 @@ from markupsafe import Markup
 from deskit.kernel.engine import Engine
 from deskit.kernel.errors import shortened
 from deskit.kernel.records import Step
+from deskit.language.lists import ListArray
 from deskit.language.model import BaseModel
 from deskit.views.markup import bold, heading_row, joined, tag
 from deskit.views.numbers import event_text, time_text, value_text
@@ -81,6 +82,8 @@ def _left(cells: Sequence[str]) -> list[Markup]:
 def _brief(value: Any) -> str:
     if isinstance(value, int | float):
         return value_text(value)
+    if isinstance(value, ListArray):
+        return shortened(f"lists of {[len(records) for records in value.cells]}")
     if hasattr(value, "entries"):
         return f"a list of {len(value)}"
     if len(value.cells) > 8:

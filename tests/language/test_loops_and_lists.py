@@ -21,7 +21,7 @@ from deskit import (
     run,
 )  # fmt: skip
 from tests.graphs.test_loop import agreed
-from tests.helpers import after, graph, shown, ticker
+from tests.helpers import after, click, graph, shown, ticker
 from tests.reference import corpus
 from tests.reference.test_reference import CHANGES, agree
 
@@ -176,3 +176,15 @@ def test_a_line_can_use_them_too():
         attributes={"size": 0},
     )
     assert (run(line).values("size[0]"), run(line).values("size[1]")) == ([1, 6], [0, 3])
+
+
+@pytest.mark.parametrize("size", [3, 20])
+def test_the_stepper_shows_each_list_of_an_array(size):
+    model = ticker("put(L[N % 2], 70 + N); N += 1", {"N": 0, "L": f"fifo({size}, v=int)"})
+    stepper = Stepper(model, at=3)
+    assert "[0] 1 → 2 entries (70) (72)" in shown(stepper)["state"]
+    assert "place v 1 71" in " ".join(click(stepper, "open", key="L[1]").values())
+    assert "L[2] 0 entries" in " ".join(click(stepper, "open", key="L").values())
+    assert "L = lists of [2, 1, 0" in repr(stepper)
+    click(stepper, "why_value", key="L[1]")
+    assert stepper.steps == 2

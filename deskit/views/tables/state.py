@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from deskit.kernel.records import Change, Step
 from deskit.language.containers import Array
-from deskit.language.lists import RecordList
+from deskit.language.lists import ListArray, RecordList
 from deskit.views.markup import bold, button, classes, heading_row, joined, tag
 from deskit.views.numbers import counted, value_text
 from deskit.views.text import breakable, text_width
@@ -69,10 +69,20 @@ def value_button(
 
 def _contents(name: str, value: Any, changes: Changes, differing: Collection[str]) -> Markup:
     if isinstance(value, RecordList):
-        front = " ".join(f"({', '.join(map(value_text, entry))})" for entry in islice(value.entries, 6))
-        length = value_button(name, len(value), changes.get(()))
-        link = button("entry" if len(value) == 1 else "entries", "open", name, cls="dk-link")
-        return joined([length, link, front], " ")
+        return _list(value, changes)
+    if isinstance(value, ListArray):
+        is_short = len(value.cells) <= _CELLS_IN_LINE
+        lists = value.cells if is_short else [value[c if c[1:] else c[0]] for c in islice(changes, 3)]
+        size = (
+            ""
+            if is_short
+            else button(f"{' × '.join(map(str, value.shape))} lists", "open", name, cls="dk-link")
+        )
+        lines = (
+            tag("div", tag("span", f"{list(each.cell)} ", cls="dk-quiet"), _list(each, changes))
+            for each in lists
+        )
+        return joined([size, *lines])
     if not isinstance(value, Array):
         return value_button(name, value, changes.get(()), differing)
     if len(value.shape) == 1 and value.shape[0] <= _CELLS_IN_LINE:
@@ -88,6 +98,13 @@ def _contents(name: str, value: Any, changes: Changes, differing: Collection[str
     return joined([size, *shown, f"and {len(changes) - 3:,} more" if len(changes) > 3 else ""], " ")
 
 
+def _list(records: RecordList, changes: Changes) -> Markup:
+    front = " ".join(f"({', '.join(map(value_text, entry))})" for entry in islice(records.entries, 6))
+    length = value_button(records.label, len(records), changes.get(records.cell))
+    link = button("entry" if len(records) == 1 else "entries", "open", records.label, cls="dk-link")
+    return joined([length, link, front], " ")
+
+
 def unfolded(name: str, value: Array | RecordList, step: Step | None, note: str) -> Markup:
     """The whole of an array or a list, or as much of it as a page can take."""
     if isinstance(value, RecordList):
@@ -98,6 +115,11 @@ def unfolded(name: str, value: Array | RecordList, step: Step | None, note: str)
             for place, entry in enumerate(entries, start=1)
         ]
         hidden = len(value) - len(entries)
+    elif isinstance(value, ListArray):
+        head, changes = heading_row("list", "holds"), changes_by_name(step).get(name, {})
+        lists = value.cells[:_MOST_VARIABLES]
+        rows = [tag("tr", tag("th", each.label), tag("td", _list(each, changes))) for each in lists]
+        hidden = len(value.cells) - len(rows)
     else:
         changes = changes_by_name(step).get(name, {})
         columns = range(min(value.shape[-1], _MOST_COLUMNS_UNFOLDED))

@@ -9,6 +9,7 @@ from deskit.analysis.equivalence.other_orders import endings, rivals
 from deskit.kernel.errors import DeskitError, ModelError, located, suggestion
 from deskit.kernel.stopping import StopRule
 from deskit.language.declarations import parse_setting
+from deskit.language.lists import with_each_list
 from deskit.language.parsing import split_commas
 from deskit.views.markup import bold, button, joined, tag
 from deskit.views.numbers import counted, time_text
@@ -257,4 +258,6 @@ class Controller:
             return Markup()
         session, name = self.session, self._opened
         note = session.model.notes.get(name, "")
-        return state_table.unfolded(name, session.engine.variables()[name], session.record, note)
+        return state_table.unfolded(
+            name, with_each_list(session.engine.variables())[name], session.record, note
+        )

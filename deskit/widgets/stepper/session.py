@@ -16,6 +16,7 @@ from deskit.kernel.progress import Progress
 from deskit.kernel.records import Step
 from deskit.kernel.stopping import StopRule, as_time
 from deskit.kernel.timeline import Timeline
+from deskit.language.lists import with_each_list
 from deskit.language.model import BaseModel
 from deskit.views.scene import STAGE, Size
 from deskit.views.scenes import scene_for
@@ -127,8 +128,8 @@ class Session:
 
     def last_change(self, label: str, latest: int) -> int:
         """The last step, up to `latest`, that changed a variable or an element; 0 if none did."""
-        variables = self.engine.variables()
-        name = re.split(r"\[", label)[0]
+        variables = with_each_list(self.engine.variables())
+        name = label if label in variables else re.split(r"\[", label)[0]
         if name not in variables:
             raise ModelError(f"No variable is named {name}.{suggestion(name, variables)}")
         container = variables[name]
