@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 
 from deskit import Stepper, load
 from tests.browser.lab import running_lab
+from tests.own_models import tangle
 
 HISTORY = 100_000
 
@@ -74,6 +75,10 @@ def main() -> None:
     report(
         f"a jump within {HISTORY:,} steps", [milliseconds(lambda n=n: stepper.goto(n)) for n in targets], peer
     )
+    for size in (40, 80):
+        # Each seed gives another graph, so no layout is found in the cache.
+        models = [tangle(size, size, seed) for seed in range(10)]
+        report(f"opening on {size} vertices", [milliseconds(lambda m=m: Stepper(m)) for m in models], peer)
     with tempfile.TemporaryDirectory() as scratch, running_lab(Path(scratch)) as lab:
         page = lab.run('Stepper(load("jobshop"), at=2000)', PEER)
         step, redraw_button = (

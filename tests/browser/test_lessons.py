@@ -37,6 +37,7 @@ def test_every_widget_in_a_lesson_answers(lab, path):
     expect(page.locator(".dk[data-state='live']")).to_have_count(
         text.count("This is a picture. To make it live")
     )
+    expect(page.get_by_role("heading", level=1).first).to_be_in_viewport()
     expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
     assert page.evaluate(OVERLAPPING_LABELS) == []
     for question in page.locator(".dk-question").all():

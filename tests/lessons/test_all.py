@@ -2,6 +2,8 @@ import subprocess
 import sys
 
 import pytest
+from bs4 import BeautifulSoup
+from nbconvert import HTMLExporter
 
 from tests.lessons.harness import LESSONS, ROOT, cells
 
@@ -11,6 +13,15 @@ def test_a_lesson_is_stored_in_order_with_its_answers_folded(path):
     code = cells(path, "code")
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert all(cell.metadata["jupyter"]["source_hidden"] for cell in code if "Question(" in cell.source)
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_printed_lesson_keeps_its_answers_hidden(path):
+    page = BeautifulSoup(HTMLExporter(template_name="basic").from_filename(path)[0], "html.parser")
+    assert "Predict." in page.text and "Question(" not in page.text
+    for folded in page.select("details:not([open])"):
+        folded.decompose()
+    assert "The answer:" not in page.text
 
 
 @pytest.mark.parametrize("number", [path.name[:2] for path in LESSONS])

@@ -99,6 +99,10 @@ def test_a_bug_is_shown_in_the_panel_but_raised_when_it_is_operated(monkeypatch)
         panel._operate()
 
 
+def test_a_slider_at_its_first_position_is_named_in_the_row():
+    assert "as given; 2 runs of 5" in shown(Experiment(QUEUE, 2, until=5))["intervals"]
+
+
 def test_a_tally_with_no_observations_is_explained():
     assert "no mean in some runs" in shown(Experiment(QUEUE, 3, until=0.001, tally="wait"))["warning"]
 

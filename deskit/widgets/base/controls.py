@@ -20,7 +20,10 @@ _MOST_CHOICES_TO_TRY = 10
 def slider(values: Iterable[float], value: float, style: str = ".10g", on_release: bool = False) -> Control:
     """Return a slider that starts at `value`, whether or not that is one of the values."""
     options = [(format(each, style), each) for each in sorted({*values, value})]
-    return SelectionSlider(options=options, value=value, continuous_update=not on_release)
+    control = SelectionSlider(options=options, value=value, continuous_update=not on_release)
+    # ipywidgets leaves the label empty in a slider that starts at its first position.
+    control.label = options[control.index][0]
+    return control
 
 
 def bounded_slider(name: str, values: Sequence[float], value: object) -> Control:

@@ -1,4 +1,4 @@
-// A JupyterLab extension for the two things that a widget's own script cannot do. It needs no build step:
+// A JupyterLab extension for what a widget's own script cannot do. It needs no build step:
 // JupyterLab asks only for a container with `init` and `get`.
 
 (() => {
@@ -29,9 +29,24 @@
     return renderer;
   }
 
+  /** Run All goes to the last cell. In a lesson the reader has only just begun, so it returns to theirs. */
+  function keepThePlaceInALesson(app, notebook) {
+    let [before, now] = [0, 0];
+    notebook.activeCellChanged.connect(() => ([before, now] = [now, notebook.activeCellIndex]));
+    const afterRunAll = (_commands, { id }) => {
+      const isThisLesson = app.shell.currentWidget?.content === notebook && notebook.model.getMetadata("deskit_lesson");
+      if (id !== "notebook:run-all-cells" || !isThisLesson) return;
+      notebook.activeCellIndex = Math.max(0, before);
+      setTimeout(() => notebook.scrollToItem(notebook.activeCellIndex, "auto").catch(() => {}));
+    };
+    app.commands.commandExecuted.connect(afterRunAll, notebook);
+  }
+
   function activate(app) {
     app.docRegistry.addWidgetExtension("Notebook", {
-      createNew({ content: { rendermime } }) {
+      createNew({ content }) {
+        const { rendermime } = content;
+        keepThePlaceInALesson(app, content);
         const create = rendermime.createRenderer.bind(rendermime);
         rendermime.createRenderer = (type) =>
           type === WIDGET ? fallBackOnThePicture(create(type), () => create("text/html")) : create(type);

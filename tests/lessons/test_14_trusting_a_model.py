@@ -1,0 +1,54 @@
+import inspect
+import re
+
+from pytest import approx
+
+from deskit import Simulation, load
+from deskit.kernel.engine import Engine
+from tests.lessons.harness import (
+    assert_quoted_and_shown,
+    cells,
+    defined,
+    lesson,
+    printed,
+)
+
+
+def test_figures_in_the_prose_are_shown_by_a_cell():
+    assert_quoted_and_shown("14", ["0.76"])
+
+
+def test_directions():
+    by_loop = defined("14", "by_loop")
+    assert by_loop([1, 2, 1], [4, 3, 2]) == [0, 2, 4]
+    source = next(cell.source for cell in cells(lesson("14"), "code") if "def by_loop" in cell.source)
+    assert len(list(filter(None, source.splitlines()))) <= 20
+    three = Simulation(defined("14", "desk").with_streams(arrivals=[1, 2, 1, 99], service=[4, 3, 2]))
+    steps = [three.step() for _ in range(6)]
+    assert [pending.event for pending in steps[1].scheduled] == ["ENTER", "START"]
+    assert [(step.time, step.event) for step in steps[4:]] == [(4, "ENTER"), (5, "LEAVE")]
+
+
+def test_the_code_that_is_read_has_what_the_reader_is_told_to_find():
+    assert re.search(r"pop\(.*self\.clock = .*self\.execute\(", inspect.getsource(Engine.step), re.DOTALL)
+    assert re.search(r"def ENTER.*Q \+= 1.*S > 0.*'START'", str(load("mm1").python()), re.DOTALL)
+
+
+def test_the_stored_results_bear_out_the_prose():
+    text = printed("14")
+    loop, simpy, deskit = re.findall(r": +([\d.]+) minutes\n", text)
+    assert loop == simpy == deskit
+    tests = re.findall(r"wait ([\d.]+) ± ([\d.]+) minutes, and ([\d.]+)", text)
+    covered = [abs(float(mean) - float(exact)) < float(width) for mean, width, exact in tests]
+    assert covered == [True, False, False, True]
+    assert (tests[0][2], tests[0][0]) == ("16.00", tests[1][0])
+    assert "S + BUSY == clerks is broken (S = 1, BUSY = 0" in text
+
+
+def test_the_missing_lines_bring_simpy_to_the_formula():
+    code, prose = (cells(lesson("14"), kind) for kind in ("code", "markdown"))
+    unfinished = next(cell.source for cell in code if "Visit the cashier" in cell.source)
+    answer = next(cell.source for cell in prose if "The missing lines" in cell.source)
+    lines, namespace = re.search(r"```python\n(.*?)```", answer, re.DOTALL)[1], {}
+    exec(code[0].source + "\n" + unfinished.replace("    # Visit the cashier here.\n", lines), namespace)
+    assert sum(namespace["times"]) / len(namespace["times"]) == approx(namespace["exact"], abs=0.5)
