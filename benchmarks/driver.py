@@ -31,7 +31,7 @@ def ratio(work, peer):
 def experiment(model, until):
     panel = Experiment(model, RUNS, until, settings=[])
     while len(panel.table) < RUNS:
-        panel._act({"action": "work"})
+        panel._on_work({})
 
 
 def row(name, model, steps, until):

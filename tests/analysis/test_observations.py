@@ -6,7 +6,21 @@ from math import exp, isnan, log
 import numpy as np
 import pytest
 
-from deskit import Arrivals, Exit, Line, ModelError, Process, Queue, compare, load, replicate, run, sweep
+from deskit import (
+    Arrivals,
+    Exit,
+    Line,
+    ModelError,
+    Process,
+    Queue,
+    batch_means,
+    compare,
+    equivalent,
+    load,
+    replicate,
+    run,
+    sweep,
+)
 from deskit.kernel.errors import ModelWarning
 from tests.helpers import ticker
 
@@ -109,3 +123,30 @@ def test_runs_that_all_miss_a_rare_event_do_not_meet_a_precision(precision):
 def test_a_figure_that_never_varies_gets_a_warning(value):
     with pytest.warns(ModelWarning, match="in all 100 runs, so its precision is unknown"):
         replicate(ticker("", {"N": value}), 10, until=1, final="N", precision="10%")
+
+
+def classes(kind="N % 2"):
+    """At times 0, 1, 2 and so on, the clock is tallied under class 1, 0, 1 and so on."""
+    return ticker(f"N += 1; tally(('wait', {kind}), clock)", {"N": 0})
+
+
+def test_a_tally_with_an_index_has_its_own_values_and_percentiles():
+    result = run(classes(), until=5000, warmup=1)
+    assert result.values("wait[0]") == list(range(1, 5000, 2))
+    assert result.values("wait") == list(range(1, 5001))
+    assert result.percentile("wait[1]", 50) == 2501
+    assert (result.values("wait[7]"), result.tally("wait[7]").count) == ([], 0)
+
+
+def test_a_tally_with_an_index_is_a_measure():
+    options = {"tally": "wait[0]", "percentile": {"wait[1]": 100}, "service_level": {"wait[0]": 3}}
+    assert list(replicate(classes(), 1, until=7, **options).iloc[0]) == [4, 6, 0.5]
+    assert compare([classes(), classes("1 - N % 2")], 2, until=7, tally="wait[0]")[1].mean == -1
+    assert batch_means(ticker("tally(('w', 2), 3)"), 2, 99, tally="w[2]").mean == 3
+
+
+def test_equivalent_tells_the_classes_apart():
+    found = equivalent(classes(), classes("0 if N == 3 else N % 2"), until=9).divergence
+    assert (found.time, found.variable, found.values) == (2, "the count of the tally wait[0]", (1, 2))
+    assert equivalent(classes(), classes("2 if N % 2 else 0"), "wait[0]", until=9)
+    assert not equivalent(classes(), classes("2 if N % 2 else 0"), "wait[1]", until=9)

@@ -96,3 +96,17 @@ def test_names_stay_text_and_a_blank_table_gives_nothing_away():
     assert "&lt;b&gt;$x$" in table._repr_html_()
     assert table.blank().rows[1] == [1, *[None] * 5]
     assert "7" not in repr(table.blank()) + text_of(table.blank()._repr_html_().partition("</style>")[2])
+
+
+def test_banks_dump_trucks():
+    times = {"loading": [10, 5, 5, 10, 15, 10, 10], "weighing": [12, 12, 12, 16, 12, 16]}
+    result = run(load("dump_trucks").with_streams(times, travel=[60, 100, 40, 40, 80]), until=76)
+    table = result.simulation_table(["clock", "area of L", "area of W"], instants=True)
+    assert [row[0] for row in table.rows] == [0, 5, 10, 12, 20, 24, 25, 36, 52, 64, 72, 76]
+    assert table.rows[-1] == [76, 49, 76]
+
+
+def test_each_list_of_an_array_has_a_column_even_late_in_a_run():
+    result = run(load("bank").with_settings(tellers=4), steps=800)
+    row = by_heading(result.simulation_table(first=700), 20)
+    assert [len(row[f"LINE[{k}]"]) for k in range(4)] == [n - 1 for n in row["N"]]

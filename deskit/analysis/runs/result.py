@@ -215,7 +215,7 @@ class Result:
         if columns is None:
             watch = self.watch or self._model.usual_watch()
             shown = tabulator.columns(usual, watch, self._model.usual_tallies(self.tallies))
-            if left_out := [name for name in others if "." not in name]:
+            if left_out := dict.fromkeys(name.partition("[")[0] for name in others if "." not in name):
                 notes.append(f"Left out as scratch or too large: {', '.join(left_out)}.")
         else:
             known = tabulator.columns(usual | others, (), list(self.tallies))

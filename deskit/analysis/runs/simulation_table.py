@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice, product
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from deskit.analysis.equivalence.observing import overlap, watcher
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 Group = Literal["step", "clock", "event", "state", "list", "future", "total"]
 
 USUAL_STEPS, MOST_STEPS = 50, 10_000
-_LARGEST_ARRAY = 8
+_LARGEST_ARRAY, _MOST_LISTS = 8, 1000
 MOST_ENTRIES = 5_000_000
 FUTURE, AREA = "future events", "area of "
 
@@ -188,6 +189,11 @@ def variable_columns(
         kind, read = symbols[name].type, watcher(engine, name)
         if isinstance(kind, ListType):
             lists[name] = Column("list", partial(_entries, read))
+        elif isinstance(kind, ArrayType) and kind.holds_lists:
+            for at, index in enumerate(islice(product(*map(range, kind.shape)), _MOST_LISTS)):
+                (lists if kind.size <= _LARGEST_ARRAY else others)[f"{name}{list(index)}"] = Column(
+                    "list", partial(_entries, engine.variables()[name].cells[at].plain)
+                )
         elif name in scratch or (isinstance(kind, ArrayType) and kind.size > _LARGEST_ARRAY):
             (state if name in watch else others)[name] = Column("state", read)
         else:
