@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from deskit.analysis.output.intervals import confidence_interval
     from deskit.analysis.output.steady_state import autocorrelation, batch_means, warm_up
     from deskit.grading.authoring.exercise import Exercise
+    from deskit.grading.marking.panel import MarkingPanel
     from deskit.widgets.demonstrations.capacity import CapacitySliders
     from deskit.widgets.demonstrations.experiment import Experiment
     from deskit.widgets.demonstrations.hundred_intervals import HundredIntervals
@@ -50,6 +51,7 @@ __all__ = [
     "Inversion",
     "Lattice",
     "Line",
+    "MarkingPanel",
     "ModelError",
     "Path",
     "Process",
@@ -90,6 +92,7 @@ _LAZY = {
     "HundredIntervals": "deskit.widgets.demonstrations.hundred_intervals",
     "Inversion": "deskit.widgets.demonstrations.inversion",
     "Lattice": "deskit.widgets.demonstrations.lattice",
+    "MarkingPanel": "deskit.grading.marking.panel",
     "Question": "deskit.widgets.demonstrations.question",
     "Stepper": "deskit.widgets.stepper",
     "WarmUpSlider": "deskit.widgets.demonstrations.warm_up",

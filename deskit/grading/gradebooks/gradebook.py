@@ -102,21 +102,25 @@ class Gradebook:
         copy, cells = FilledCopy(), self._new_columns()
         claims = self._claims(sheets, copy.unmatched)
         rivals = Counter((person, sheet.exercise) for sheet, person in claims)
+        incomplete = []
         for sheet, person in claims:
             destination = self._destinations.get(sheet.exercise)
             if rivals[person, sheet.exercise] > 1 and destination:
                 copy.unmatched.append(f"{sheet.student} matches the same row as another: {person}.")
             elif not sheet.exercise:
                 copy.unmatched.append(f"{sheet.student} needs review. {sheet.problem}")
+            elif sheet.status == "incomplete" and destination:
+                incomplete.append(sheet.student)
             elif sheet.score is None and destination:
-                copy.unmatched.append(
-                    f"{sheet.student} {_UNDECIDED[sheet.status]}, so nothing was filled in."
-                )
+                copy.unmatched.append(f"{sheet.student} needs review, so nothing was filled in.")
             elif destination is None:
                 wanted = " or ".join(self._destinations)
                 copy.unmatched.append(f"{sheet.student} handed in {sheet.exercise}, and not {wanted}.")
             elif (value := self._value_for(person, sheet, destination, copy)) is not None:
                 cells[person.row.line, destination.choice.column] = value
+        if incomplete:
+            names = ", ".join(dict.fromkeys(incomplete))
+            copy.unmatched.append(f"Left until their written answers are marked: {names}.")
         claimed = {person for _, person in claims}
         copy.unmatched += [f"{p} has no submission." for p in self.roster.people if p not in claimed]
         copy.unmatched = list(dict.fromkeys(copy.unmatched))
@@ -171,9 +175,6 @@ class Gradebook:
                 f"{person} keeps {old}, and does not get {value:g}. To replace marks, give --column."
             )
         return None
-
-
-_UNDECIDED = {"needs review": "needs review", "incomplete": "has an answer still to be marked by hand"}
 
 
 def _worth(points: Points, maximum: float | None, out_of: float | None) -> tuple[Points, str]:

@@ -13,7 +13,7 @@ from deskit.grading.marking.likeness import alike_pairs
 from deskit.grading.marking.marksheets import Marksheet
 from deskit.grading.marking.records import Record, read_records, record_path, sheets_in_grades, write_record
 from deskit.grading.writing import csv_bytes, write_if_changed
-from deskit.kernel.errors import ModelError
+from deskit.kernel.errors import ModelError, shortened
 
 _LINES_TO_PRINT = 15
 
@@ -136,7 +136,7 @@ class ResultsFolder:
         write_if_changed(self.path / name, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
 
     def _some(self, lines: Sequence[str], whole_list: str) -> list[str]:
-        shown = [f"  {line}" for line in lines[:_LINES_TO_PRINT]]
+        shown = [f"  {shortened(line, 400)}" for line in lines[:_LINES_TO_PRINT]]
         if len(lines) > _LINES_TO_PRINT:
             shown.append(f"  and {len(lines) - _LINES_TO_PRINT} more, in {self.path / whole_list}.")
         return shown

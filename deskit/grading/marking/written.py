@@ -52,6 +52,7 @@ def question_text(exercise: LoadedExercise, number: str) -> tuple[str, str]:
     blocks = (
         found[0] for cell in cells if cell.answers == number for found in SOLUTION.finditer(cell.source)
     )
+    prompt = prompt.partition("<details")[0].strip()  # the hints
     model_answer = "\n".join(line for block in blocks for line in block.splitlines()[1:-1])
     return _filled_in(prompt, exercise), _filled_in(model_answer, exercise)
 
