@@ -50,7 +50,11 @@ class Lateness:
         if penalty.is_daily and any(sheet.is_late and self._extension(sheet) is None for sheet in sheets):
             raise ModelError("Canvas does not say how late work is. Give --late-penalty without /day.")
         if late := {sheet.student for sheet in sheets if sheet.is_late or self._moodles_sign(sheet)}:
-            cost = "there is no penalty" if not penalty.share else "the penalty applies where there is no extension"
+            cost = (
+                "there is no penalty"
+                if not penalty.share
+                else "the penalty applies where there is no extension"
+            )
             self.notices.append(f"Late work: {len(late)} handed in late, and {cost}.")
 
     def _read_extensions(self, path: Path, sheets: Sequence[Marksheet]) -> None:
