@@ -39,7 +39,7 @@ def test_the_panel_finds_what_replicate_does(name, change, short_slices):
     expected = replicate(load(name).with_settings(change), 7, until=400, seed=3, warmup=90)
     assert_frame_equal(panel.table, expected, rtol=1e-9)
     assert panel.model == load(name).with_settings(change)
-    assert confidence_interval(expected.iloc[:, 0])._written(expected.iloc[:, 0].mean()) in text["intervals"]
+    assert str(confidence_interval(expected.iloc[:, 0])).split()[0] in text["intervals"]
 
 
 def test_a_long_run_is_done_in_slices_and_can_be_paused_or_dropped(short_slices):

@@ -11,7 +11,7 @@ import pandas as pd
 from deskit.analysis.experiments.measures import Measures, Names
 from deskit.analysis.experiments.replication import as_count, replicate_each
 from deskit.analysis.experiments.workers import Job, Replicator
-from deskit.analysis.output.intervals import Interval, as_level, interval_of
+from deskit.analysis.output.intervals import Interval, as_level, interval_of, written_beside
 from deskit.kernel import frozen
 from deskit.kernel.display import view
 from deskit.kernel.errors import ModelError, located, suggestion
@@ -156,14 +156,14 @@ class Differences:
         narrowest = min(self._intervals.values(), key=lambda d: d.half_width or float("inf"))
         rows = [
             ["design", "mean", "difference", "verdict", "variance saved" if self._common else ""],
-            [str(self.control), narrowest._written(self._means[self.control]), "", "control", ""],
+            [str(self.control), written_beside(narrowest, self._means[self.control]), "", "control", ""],
         ]
         for name, found in self._intervals.items():
             saved = self._variance_saved(name)
             # Rounding must not claim that all the variance has gone.
             share = f"{saved:.{1 if 0.99 < saved < 1 else 0}%}" if saved == saved else ""
             rows.append(
-                [str(name), narrowest._written(self._means[name]), str(found), _verdict(found), share]
+                [str(name), written_beside(narrowest, self._means[name]), str(found), _verdict(found), share]
             )
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = [

@@ -38,18 +38,19 @@ class Interval:
     def __contains__(self, value: float) -> bool:
         return bool(self.low <= value <= self.high)
 
-    def _written(self, value: float) -> str:
-        """A value, with as many decimals as give the half-width three significant figures."""
-        if not (1e-6 < self.half_width < 1e9 and abs(value) < 1e12):
-            return f"{value:.6g}"
-        return f"{value:.{max(0, 2 - floor(log10(self.half_width)))}f}"
-
     def __str__(self) -> str:
-        return f"{self._written(self.mean)} ± {self._written(self.half_width)}"
+        return f"{written_beside(self, self.mean)} ± {written_beside(self, self.half_width)}"
 
     def __repr__(self) -> str:
-        ends = f"{self._written(self.low)} to {self._written(self.high)}"
+        ends = f"{written_beside(self, self.low)} to {written_beside(self, self.high)}"
         return f"{self} ({100 * self.level:.4g}% interval, {ends}, from {self.n:,} observations)"
+
+
+def written_beside(interval: Interval, value: float) -> str:
+    """Return the value with as many decimals as give the interval's half-width three significant figures."""
+    if not (1e-6 < interval.half_width < 1e9 and abs(value) < 1e12):
+        return f"{value:.6g}"
+    return f"{value:.{max(0, 2 - floor(log10(interval.half_width)))}f}"
 
 
 def as_level(level: object) -> float:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from math import nan, sqrt
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,13 +17,10 @@ from deskit.analysis.output.intervals import Interval, as_level, interval_of
 from deskit.analysis.output.series import Array, as_one_run, as_runs, chosen_subject
 from deskit.analysis.output.settling import unsettled
 from deskit.analysis.output.slices import Slice
+from deskit.analysis.output.welch import WarmUp, doubt_about
 from deskit.kernel import frozen
-from deskit.kernel.display import view
 from deskit.kernel.errors import ModelError, warn
 from deskit.kernel.stopping import as_time
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 SLICES = 200
 """How many pieces a model's run is cut into, for Welch's plot and MSER."""
@@ -33,68 +30,6 @@ _FEWEST_POINTS = 10
 _PIECES_OF_A_BATCH = 4
 _CORRELATION_FOR_EACH_PIECE = 0.15
 _USUAL_SPACINGS = 1000
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class WarmUp:
-    """A figure's mean over several runs as it moves along, and the `cutoff` that MSER picks."""
-
-    name: str
-    _axis: str
-    """What `_edges` and `cutoff` are measured in."""
-    _edges: Array
-    _totals: Array
-    """A row for each run, and a column for each slice between two edges. So is `_weights`."""
-    _weights: Array
-
-    @property
-    def means(self) -> pd.Series:
-        """Each slice's mean over all the runs, by the slice's middle. NaN where nothing was tallied."""
-        return self.smoothed(0)
-
-    def smoothed(self, window: int) -> pd.Series:
-        """Welch's moving average, of `window` slices on each side. It narrows to fit at both ends."""
-        at = np.arange(len(self._edges) - 1)
-        reach = np.minimum(np.minimum(at, at[::-1]), min(frozen.whole(window, "window"), len(at)))
-        totals, weights = (np.append(0, part.sum(axis=0).cumsum()) for part in (self._totals, self._weights))
-        first, last = at - reach, at + reach + 1
-        means = _ratio(totals[last] - totals[first], weights[last] - weights[first])
-        middles = pd.Index((self._edges[:-1] + self._edges[1:]) / 2, name=self._axis)
-        return pd.Series(means, index=middles, name=self.name)
-
-    @property
-    def cutoff(self) -> float:
-        """The cut in the first half that leaves the smallest marginal standard error."""
-        filled = np.flatnonzero(self._weights.sum(axis=0))
-        means = _ratio(self._totals.sum(axis=0), self._weights.sum(axis=0))[filled]
-        dropped = _mser(means)
-        edge = self._edges[filled[dropped] if dropped else 0]
-        # A count of observations stays whole, so that it can be a subscript.
-        return int(edge) if self._edges.dtype.kind == "i" else float(edge)
-
-    @property
-    def _dropped(self) -> int:
-        """How many slices come before the cut-off."""
-        return int(np.searchsorted(self._edges, self.cutoff))
-
-    def _estimates(self, dropped: int) -> Array:
-        """Each run's mean, without so many slices."""
-        return _ratio(self._totals[:, dropped:].sum(axis=1), self._weights[:, dropped:].sum(axis=1))
-
-    def plot(self, window: int = 5) -> Figure:
-        """Welch's plot."""
-        figure: Figure = view("welch_figure")(
-            self.means, self.smoothed(window), self.cutoff, len(self._totals)
-        )
-        return figure
-
-    def __repr__(self) -> str:
-        whole, kept = (self._totals[:, d:].sum() / self._weights[:, d:].sum() for d in (0, self._dropped))
-        runs = "one run" if len(self._totals) == 1 else f"{len(self._totals):,} runs"
-        return (
-            f"MSER cuts at {self.cutoff:.10g} of {self._edges[-1]:.10g}. Over {runs}, "
-            f"the mean of {self.name} is {kept:.4g} after the cut, and {whole:.4g} with no cut."
-        )
 
 
 def warm_up(
@@ -147,30 +82,9 @@ def warm_up_quietly(
         edges = np.append(np.arange(0, length - size + 1, size), length)
         totals = np.add.reduceat(runs, edges[:-1].astype(int), axis=1)
         found = WarmUp(_name(source), "observation", edges, totals, np.diff(edges) * np.ones_like(totals))
-    if np.count_nonzero(found._weights.sum(axis=0)) < _FEWEST_POINTS:
+    if np.count_nonzero(found.weights.sum(axis=0)) < _FEWEST_POINTS:
         raise ModelError(f"{found.name} is tallied too seldom to show a warm-up. Run for longer.")
     return found
-
-
-def doubt_about(found: WarmUp) -> str:
-    """Why the cut-off should not be trusted, if there is a reason."""
-    slices = list(map(Slice, found._totals.sum(axis=0).tolist(), found._weights.sum(axis=0).tolist()))
-    means = found.means.dropna().to_numpy()
-    if words := unsettled(found.name, slices):
-        return words
-    if _mser(means) == len(means) // 2:
-        return "MSER would cut half of the run, which is the most that it may. Run for longer."
-    return ""
-
-
-def _mser(means: Array) -> int:
-    backwards = (means - means[-1])[::-1]
-    kept = np.arange(1, len(means) + 1)
-    squares = np.cumsum(backwards**2) - np.cumsum(backwards) ** 2 / kept
-    # The last few points often agree by chance, so the search stops half way.
-    scores = (squares / kept**2)[::-1][: len(means) // 2 + 1]
-    rounding = (1e-9 * np.abs(means).max()) ** 2
-    return int(np.argmax(scores <= scores.min() + rounding))
 
 
 @dataclass(frozen=True, repr=False)
@@ -316,10 +230,6 @@ def _correlations(values: Array, lags: int = 1) -> Array:
 
 def _as_slices(values: Array) -> list[Slice]:
     return [Slice(float(part.sum()), len(part)) for part in np.array_split(values, SLICES) if len(part)]
-
-
-def _ratio(totals: Array, weights: Array) -> Array:
-    return totals / np.where(weights > 0, weights, nan)
 
 
 def _name(source: Any) -> str:

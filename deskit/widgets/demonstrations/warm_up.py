@@ -9,7 +9,8 @@ from markupsafe import Markup
 
 from deskit.analysis.experiments.replication import as_count
 from deskit.analysis.output.intervals import Interval, interval_of
-from deskit.analysis.output.steady_state import SLICES, doubt_about, warm_up_quietly
+from deskit.analysis.output.steady_state import SLICES, warm_up_quietly
+from deskit.analysis.output.welch import doubt_about
 from deskit.kernel import frozen
 from deskit.kernel.engine import start
 from deskit.kernel.errors import ModelError
@@ -64,10 +65,10 @@ class WarmUpSlider(Panel):
     @property
     def cutoff(self) -> float:
         """The time at which the handle stands."""
-        return float(self._found._edges[self._cut.value])
+        return float(self._found.edges[self._cut.value])
 
     def _layout(self) -> Markup:
-        runs = len(self._found._totals)
+        runs = len(self._found.totals)
         key = f"Grey: the mean of {runs:,} runs. Blue: its moving average. Band: your interval."
         if self._exact is not None:
             key += " Dashes: the exact mean."
@@ -83,22 +84,22 @@ class WarmUpSlider(Panel):
         )
 
     def _interval(self, cut: int) -> Interval | None:
-        estimates = self._found._estimates(cut)
+        estimates = self._found.estimates(cut)
         return None if np.isnan(estimates).any() else interval_of(estimates, 0.95)
 
     def _plot(self) -> Markup:
         found = self._found
         curves = found.means, found.smoothed(self._window.value)
         return cutoff_plot(
-            *curves, found._edges[-1], self.cutoff, self._interval(self._cut.value), self._exact
+            *curves, found.edges[-1], self.cutoff, self._interval(self._cut.value), self._exact
         )
 
     def _slots(self) -> Mapping[str, Markup]:
         return {"plot": self._plot(), "table": self._table()}
 
     def _rows(self) -> list[list[str]]:
-        edges, rows = self._found._edges, []
-        cuts = {"Your cut": self._cut.value, "No cut": 0, "MSER's cut": self._found._dropped}
+        edges, rows = self._found.edges, []
+        cuts = {"Your cut": self._cut.value, "No cut": 0, "MSER's cut": self._found.dropped}
         for name, cut in cuts.items():
             interval = self._interval(cut)
             rows.append([name, f"{edges[cut]:g}", str(interval or "too little left")])
@@ -119,7 +120,7 @@ class WarmUpSlider(Panel):
 
     def __repr__(self) -> str:
         found = self._found
-        heading = f"The mean of {found.name} in {len(found._totals):,} runs to time {found._edges[-1]:g}"
+        heading = f"The mean of {found.name} in {len(found.totals):,} runs to time {found.edges[-1]:g}"
         rows = (f"{name} ({at}): {', '.join(filter(None, rest))}" for name, at, *rest in self._rows())
         return "\n".join([heading, *rows, *filter(None, [self._doubt])])
 
