@@ -38,6 +38,8 @@ class Checker:
         """The temporaries that are sure to have a value at this point."""
 
     def text(self, source: str | float) -> Expression:
+        if not isinstance(source, str) and 0 <= source < math.inf:
+            return self.number(ast.fix_missing_locations(ast.Constant(source)))
         try:
             return self.number(parse_expression(str(source)))
         except RecursionError:

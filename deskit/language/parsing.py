@@ -79,6 +79,9 @@ def _parse(text: str, mode: str) -> ast.AST:
         raise too_deep() from None
     except (SyntaxError, ValueError) as error:
         raise _unreadable(text, mode, error) from None
+    # Each level takes a character at least, apart from a few that Python puts round the whole.
+    if len(text) + 5 < limits.EXPRESSION_DEPTH:
+        return tree
     level: list[ast.AST] = [tree]
     for _ in range(limits.EXPRESSION_DEPTH + 1):
         children = (child for node in level for child in ast.iter_child_nodes(node))

@@ -3,16 +3,21 @@
 import ast
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from deskit.kernel.errors import shortened
 from deskit.language.conversions import as_written
-from deskit.language.tree import Assign, Constant, Draw, Element, Node, Operation, Variable
+from deskit.language.scope import Symbol
+from deskit.language.tree import Assign, Constant, Draw, Element, Expression, Node, Operation, Variable
 
 # `Q = -1` and `Q=-1` are ways to write minus one, but `Q =- 1` and `Q =-1` are not.
 _SIGN_AFTER_EQUALS = re.compile(r"\s*=(\+)|\s+=(-)|=(-)\s")
+
+
+Stores = Mapping[Symbol, list[Expression]]
+"""The values that each variable is assigned."""
 
 
 class WrittenPart(NamedTuple):
@@ -36,18 +41,14 @@ class Slip(NamedTuple):
 
 
 def slips_in(parts: Iterable[WrittenPart]) -> list[Slip]:
-    parts = list(parts)
-    stores = [
-        node
-        for part in parts
-        if part.role == "changes"
-        for node in part.node.walk()
-        if isinstance(node, Assign)
-    ]
+    parts, stores = list(parts), dict[Symbol, list[Expression]]()
+    for node in (node for part in parts if part.role == "changes" for node in part.node.walk()):
+        if isinstance(node, Assign):
+            stores.setdefault(node.target.symbol, []).append(node.value)
     return [slip for part in parts for slip in _slips(part, stores)]
 
 
-def _slips(part: WrittenPart, stores: list[Assign]) -> Iterator[Slip]:
+def _slips(part: WrittenPart, stores: Stores) -> Iterator[Slip]:
     place, role, text, node = part
     if role == "changes":
         yield from _swapped_signs(part)
@@ -76,7 +77,8 @@ def _slips(part: WrittenPart, stores: list[Assign]) -> Iterator[Slip]:
         )
         yield Slip("drawn once", text, place, advice)
     elif role == "time":
-        for source in [value, *(store.value for store in stores if store.target == value)]:
+        given = stores.get(value.symbol, []) if isinstance(value, Variable | Element) else []
+        for source in [value, *given]:
             if power := _mistaken_power(source, stores):
                 mean = power.operands[0].source
                 advice = f"is e to that power, and not random. For a random time, write exponential({mean})."
@@ -121,13 +123,12 @@ def _looks_drawn(number: float) -> bool:
     return not any(math.isclose(Fraction(x).limit_denominator(20_000), x, rel_tol=1e-14) for x in origins)
 
 
-def _mistaken_power(time: Node, stores: list[Assign]) -> Operation | None:
+def _mistaken_power(time: Node, stores: Stores) -> Operation | None:
     """Return a call of exp, in a time that draws nothing, whose argument looks like a mean."""
     nodes = list(time.walk())
     powers = [node for node in nodes if isinstance(node, Operation) and node.name == "exp"]
     if not powers or _draws(time):
         return None
-    drawn = {store.target.symbol for store in stores if _draws(store.value)}
 
     def is_a_mean(node: Node) -> bool:
         match node:
@@ -135,7 +136,11 @@ def _mistaken_power(time: Node, stores: list[Assign]) -> Operation | None:
                 return all(map(is_a_mean, operands))
             case Variable() | Element():
                 role = node.symbol.role
-                is_steady_real = role != "clock" and node.type is float and node.symbol not in drawn
+                is_steady_real = (
+                    role != "clock"
+                    and node.type is float
+                    and not any(map(_draws, stores.get(node.symbol, [])))
+                )
                 return role in ("setting", "data") or is_steady_real
         return isinstance(node, Constant)
 
