@@ -110,12 +110,13 @@ def _with_rows_restored(whole: str, text: str, separator: str, by_column: bool, 
 
 
 def _cuts_a_row_short(line: str, cut: str, separator: str, width: int) -> bool:
-    """Say whether the line is as wide as the table, and has a value in a cell after that of its #."""
+    """Say whether the line is as wide as the table, with a number or a later value after its #."""
     if cut.strip() and line.startswith("# ", len(cut) - 1):
         return False
     cells, left = _cells(re.sub(r'"[^"]*"', "0", line), separator), max(1, len(_cells(cut, separator)))
     fits = left < width <= len(cells) and not any(cells[width:])
-    return fits and any(map(_is_numeric, cells[left:]))
+    is_numbered = bool(re.match(r"#\w*\d", line[len(cut) - 1 :]))
+    return fits and (is_numbered or any(map(_is_numeric, cells[left:])))
 
 
 def _is_numeric(line: str) -> bool:

@@ -16,7 +16,7 @@ Word = tuple[int, str]
 """A line's number, and something on it that should be one value."""
 
 _MISSING = re.compile(r"(?i)n/?a|nan|-?inf|null|none|missing|true|false|[-–?.]|#[A-Z/0]{3,6}[!?]?")
-_STARTS_AS_DATE = re.compile(r"([A-Za-z]{3,9}\.?,? ){1,2}\d\d?\w{0,2},? (\w+,? )?\d")
+_STARTS_AS_DATE = re.compile(r"([A-Za-z]{3,9}\.?,? +){1,2}\d\d?\w{0,2},? (\w+,? )?\d")
 
 _STATISTIC = (
     r"(sub-?)?totals?|sum|mean|averages?|avg|median|count|std|st\.? ?dev\w*|s\.?d|standard|variance|"

@@ -16,6 +16,7 @@ CLOCK = re.compile(
 )
 _ZONE = re.compile(r"\s*(?:(?:Z|UTC|GMT)\b|(?=[+-]\d))(?:([+-])(\d\d?)(?::?(\d\d))?\b)?")
 _DATE_IN_FIGURES = re.compile(r"(?<!\d)(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?!\d)")
+_DOTTED = re.compile(r"\d\d?\.\d\d\.\d\d")
 _DATE_IN_WORDS = re.compile(r"(?i)(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b")
 _AMOUNT = r"\d+([.,]\d+)?\s*(d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|ms),?\s*"
 _DURATION = re.compile(rf"(?i)({_AMOUNT})+(\d+:\d\d:\d\d(\.\d+)?)?|P(\d+D)?(T([\d.]+[HMS])+)?(?<!P)")
@@ -55,6 +56,11 @@ def as_seconds(
         if date not in first_lines:
             first_lines[date] = line
     if dated := {date: line for date, line in first_lines.items() if date}:
+        if dayfirst is None and all(map(_DOTTED.fullmatch, words)):
+            raise ModelError(
+                f"line {lines[0]}: `{words[0]}` could be a date or a clock time. Write clock times with "
+                "colons. For dates, give dayfirst=True or dayfirst=False."
+            )
         days = _day_numbers(dated, dayfirst)
         if "" in first_lines:
             raise ModelError(

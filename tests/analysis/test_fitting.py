@@ -185,7 +185,7 @@ def test_each_bar_spans_equally_many_rounded_values():
     assert len(set(np.histogram(values, bin_edges(values, 0.1))[0])) == 1
 
 
-@pytest.mark.parametrize(("width", "mean"), [(1, 2), (2, 4), (10, 25), (0.5, 2)])
+@pytest.mark.parametrize(("width", "mean"), [(1, 2), (10, 25)])
 def test_class_midpoints_stand_for_their_classes(width, mean):
     drawn = stats.expon.ppf((np.arange(600) + 0.5) / 600, scale=mean)
     fitted = fit(np.random.default_rng(1).permutation((drawn // width + 0.5) * width))

@@ -103,6 +103,7 @@ def test_doubtful_data_is_refused_with_the_cause(text, column, message, saved):
         ("1;\n;2", None, "Line 2 has an empty cell"),
         ("a\tb\n1\t\n\t2", None, "Line 2 has an empty cell"),
         ("who,t\nAnn,1\nBo,2\nTotal,3", "t", "Line 4 is labelled `Total`"),
+        ("n,t\n#1,1\n#2,\n#3,2", "t", "Line 3 has nothing in column t"),
         ("Bay 3\n1 2", None, "Line 1, `Bay 3`, is taken for a heading"),
     ],
 )
@@ -227,6 +228,7 @@ def test_a_mark_that_nothing_settles_gets_a_warning(text, saved):
         "05.01.2024 09:00:10|05.01.2024 09:00:40|05.01.2024 09:02:10",
         "Jan 5, 2024 9:00:10 AM|Jan 5, 2024 9:00:40 AM|Jan 5, 2024 9:02:10 AM",
         "5 January 2024 09:00:10|5 January 2024 09:00:40|5 January 2024 09:02:10",
+        "Fri Jan  5 09:00:10 2024|Fri Jan  5 09:00:40 2024|Fri Jan  5 09:02:10 2024",
         "0:00:10|0:00:40|0:02:10", "10s|40 secs|2 min 10 s", "25:00:10|25:00:40|25:02:10",
         "0 days 00:00:10|0 days 00:00:40|0 days 00:02:10", "0:10.5|0:40.5|2:10.5",
     ],
@@ -275,7 +277,7 @@ def test_the_order_of_day_and_month_is_never_guessed(saved):
         ("13/01/2024|14/01/2024", {"dayfirst": False}, "does not fit"), ("9:00|9:75", {}, "line 3: `9:75`"),
         ("9:00|930", {}, "line 3: `930`"), ("2024-01-05 9:00|9:30", {}, "line 3 has none"),
         ("Mon 9:00|Tue 9:30", {}, "a whole date"), ("30/02/2024", {}, "line 2"), ("13:00 PM", {}, "line 2"),
-        ("9:00", {"unit": "weeks"}, "unit must be one of"),
+        ("9:00", {"unit": "weeks"}, "unit must be one of"), ("13.05.10|13.06.10", {}, "or a clock time"),
     ],
 )  # fmt: skip
 def test_doubtful_times_are_refused(times, options, message, saved):
