@@ -8,13 +8,13 @@ from deskit.analysis.output.formulas import jackson, littles_law, mg1, mmck
 from deskit.analysis.runs.running import run
 from deskit.formats.data import read_data
 from deskit.formats.model_file import save
-from deskit.graphs.checker import check
 from deskit.graphs.model import EventGraph
 from deskit.graphs.parts import Edge, Vertex
 from deskit.kernel import display, limits
 from deskit.kernel.errors import ModelError, SimulationError
 from deskit.kernel.simulation import Simulation
 from deskit.kernel.sources import Congruential, Script
+from deskit.language.findings import check
 from deskit.library import load
 from deskit.lines.components import Arrivals, Bag, Entry, Exit, Path, Process, Queue
 from deskit.lines.model import Line

@@ -80,7 +80,9 @@ class GraphJournal(Journal, Readings):
         self._running: list[Occurrence] = []
         self._following: list[EdgeOutcome] = []
         self._begun = 0
-        self._in_loop: dict[object, Change | Observation] | None = None
+        self._loop: Loop | None = None
+        self._first_in_loop: dict[object, Change] = {}
+        self._last_in_loop: dict[object, Change] = {}
 
     def begin(self, vertex: str, args: tuple[float, ...]) -> None:
         occurrence = Occurrence(vertex, args)
@@ -106,39 +108,41 @@ class GraphJournal(Journal, Readings):
             self._tell(change)
 
     def _tell(self, effect: Change | Observation) -> None:
-        if self._in_loop is None:
+        if self._loop is None:
             self._running[-1].effects.append(effect)
-        elif isinstance(effect, Observation) or effect.entry is not None:
-            self._in_loop[len(self._in_loop)] = effect
+        elif len(self._loop.effects) < _MOST_EFFECTS_OF_A_LOOP:
+            self._loop.effects.append(effect)
         else:
-            earlier = self._in_loop.get(effect.label, effect)
-            assert isinstance(earlier, Change)
-            self._in_loop[effect.label] = effect._replace(old=earlier.old)
+            self._loop.untold += 1
 
     def loop(self, counter: str, values: str, passes: Iterator[int]) -> Iterator[int]:
-        self._running[-1].effects.append(loop := Loop(counter, values))
-        self._in_loop = {}
+        self._loop = loop = Loop(counter, values)
+        self._running[-1].effects.append(loop)
         for value in passes:
             loop.passes, loop.broke_at = loop.passes + 1, value
             yield value
         loop.broke_at = None
 
     def end_loop(self) -> None:
-        loop, effects, self._in_loop = self._running[-1].effects[-1], self._in_loop or {}, None
-        assert isinstance(loop, Loop)
-        told = [
-            e for e in effects.values() if isinstance(e, Observation) or e.old != e.new or e.name[0] == "_"
-        ]
-        loop.effects = told[:_MOST_EFFECTS_OF_A_LOOP]
-        loop.untold = len(told) - len(loop.effects)
+        for key, last in self._last_in_loop.items():
+            super().changed(change := last._replace(old=self._first_in_loop[key].old))
+            if change.entry is None and change.old != change.new:
+                self._tell(change)
+        self._loop, self._first_in_loop, self._last_in_loop = None, {}, {}
 
     def passed(self) -> None:
         """The parameters have been assigned. The arguments tell that part of the story already."""
         self._running[-1].effects.clear()
 
     def changed(self, change: Change) -> None:
-        super().changed(change)
-        self._tell(change)
+        if self._loop is None:
+            super().changed(change)
+        else:
+            # A loop can make a million changes, so they are merged only when it ends.
+            self._first_in_loop.setdefault(key := (change.name, change.cell), change)
+            self._last_in_loop[key] = change
+        if self._loop is None or change.entry is not None:
+            self._tell(change)
 
     def tallied(self, name: str, value: float) -> None:
         self._tell(Observation(name, value))

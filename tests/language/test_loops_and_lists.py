@@ -8,6 +8,7 @@ from deskit import (
     Arrivals,
     Edge,
     Exit,
+    Inversion,
     Line,
     ModelError,
     Process,
@@ -188,3 +189,16 @@ def test_the_stepper_shows_each_list_of_an_array(size):
     assert "L = lists of [2, 1, 0" in repr(stepper)
     click(stepper, "why_value", key="L[1]")
     assert stepper.steps == 2
+
+
+def test_a_steps_record_holds_what_its_loop_came_to():
+    changes = "A[0] = 5\nfor _i in range(9): A[_i % 2] += 1; N += 2; put(L[1], _i)\nN += 1"
+    step = Simulation(graph({"RUN": changes}, state=STATE)).step()
+    told = {change.label: (change.old, change.new) for change in step.changes}
+    assert told == {"A[0]": (4, 10), "A[1]": (1, 5), "L[1]": (0, 9), "N": (0, 19)}
+
+
+@pytest.mark.parametrize("variate", ["randint(1.5, 6)", "binomial(2.5, 0.3)", "binomial(1000000, 0.5)"])
+def test_the_inversion_picture_refuses_what_it_cannot_draw(variate):
+    with pytest.raises(ModelError, match=r"must be an integer|n up to"):
+        Inversion(variate)

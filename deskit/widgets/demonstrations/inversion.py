@@ -12,6 +12,7 @@ from deskit.kernel import frozen
 from deskit.kernel.errors import EventError, ModelError, shortened, suggestion
 from deskit.kernel.streams import SeededStream
 from deskit.kernel.variates import VARIATES, Variates
+from deskit.language.built_ins import FUNCTIONS
 from deskit.views.svg.random_numbers import inversion_plot
 from deskit.widgets.base.controls import bounded_slider, menu
 from deskit.widgets.demonstrations.picture_panel import PicturePanel
@@ -85,6 +86,11 @@ def _parsed(variate: str) -> tuple[str, list[Any]]:
         # A distribution function takes the values in rising order.
         return name, list(zip(*sorted(zip(*lists, strict=True)), strict=True))
     numbers = list(map(frozen.number, arguments))
+    for (parameter, kind), number in zip(FUNCTIONS[name].parameters.items(), numbers, strict=True):
+        if kind == "integer" and not isinstance(number, int):
+            raise ModelError(f"{parameter} must be an integer, but it is {number}.")
+    if name == "binomial" and numbers[0] > 2 * _LARGEST_POISSON_MEAN:
+        raise ModelError(f"This picture can show a binomial with n up to {2 * _LARGEST_POISSON_MEAN:,}.")
     if name == "poisson" and numbers[0] > _LARGEST_POISSON_MEAN:
         raise ModelError(f"This picture can show a poisson mean of up to {_LARGEST_POISSON_MEAN}.")
     return name, numbers
