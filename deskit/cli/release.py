@@ -79,7 +79,7 @@ def _release_personal_copies(masters: list[Path], out: Path, students: Path) -> 
                 with located(f"Variant {each.variant}, for {each.person}"):
                     proved[each.variant] = proved.get(each.variant) or Release(master, each.variant)
                 copies.append((each, proved[each.variant]))
-        click.echo(f"{master.name}: {len(proved)} different problems for {len(allotments)} students.")
+        click.echo(f"{master.name}: {len(allotments)} on the list. Different problems: {len(proved)}.")
     if not copies:
         raise ModelError("--students needs an exercise with variants, as in Exercise(..., variants=numbers).")
     write_if_changed(list_path, variant_list.updated([each for each, _ in copies]))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 from zipfile import ZipFile
 
 import nbformat
@@ -10,8 +11,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from deskit import ModelError
 from deskit.grading.authoring.loaded_exercise import load_exercise
+from deskit.grading.authoring.personal_copies import VariantList
 from deskit.grading.authoring.release import release
 from deskit.grading.gradebooks.gradescope import submitter
+from deskit.grading.gradebooks.names import Identity
 from tests.cli.test_commands import deskit
 from tests.grading.exercises import PIXEL, rows_of, solution, write, write_kiosk
 
@@ -132,6 +135,13 @@ def test_gradescopes_zip_has_the_data_and_knows_who_handed_in(master, tmp_path):
         assert submitter(tmp_path) == name
 
 
+def test_a_frozen_personal_copy_and_its_list_still_open():
+    folder = Path(__file__).parents[1] / "samples" / "format-2" / "personal-copy"
+    assert VariantList(folder / "variants.csv").variants_of("kiosk", Identity("ann")) == {561009095}
+    copy = load_exercise(folder / "kiosk.json")
+    assert [copy.judge(1, 12).score, copy.judge(2, 8 * (7 + 95)).score] == [4, 2]
+
+
 def test_each_variant_has_its_own_recorded_runs(tmp_path):
     start = """from deskit import Exercise, load
 exercise = Exercise("wash", variants=lambda seed: {"machines": 2 if seed else 1})
@@ -141,7 +151,7 @@ def _(wash, check): check.scenario(wash, "Short", ["Q", "S"], 20)"""
     master = write(
         tmp_path / "m" / "wash.ipynb", [new_code_cell(start), answer, new_code_cell("exercise.check(1)")]
     )
-    assert "1 different problems for 2 students" in release_for(master, "Student\nann\nbob\n").output
+    assert "2 on the list. Different problems: 1." in release_for(master, "Student\nann\nbob\n").output
     one = load_exercise(master).tasks["1"].solution
     copy = load_exercise(tmp_path / "m" / "release" / "students" / "ann" / "wash.ipynb")
     for loaded in (copy, load_exercise(master, 5)):

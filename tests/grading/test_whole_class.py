@@ -172,6 +172,7 @@ def test_a_class_of_30_through_an_interrupt_and_a_regrade(system, tmp_path):
     for row, name, team in zip(before[-30:], NAMES, TEAMS, strict=True):
         row[system.column] = system.untouched if name == EXCUSED else str(EXPECTED[team] or "")
     assert after == before
+    assert grades(out)[system.student("Team A")]["notes"] == ""
     copier = grades(out)[system.student("Team B")]["notes"]
     assert all(
         words in copier
