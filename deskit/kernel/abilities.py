@@ -1,11 +1,13 @@
 """What a run can do. These are apart because a run of another program's model may have only some of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple, Protocol
 
 from deskit.kernel import frozen
+from deskit.kernel.future import FutureEventList
 from deskit.kernel.records import Step
+from deskit.kernel.stopping import StopRule
 
 Observer = Callable[[], float]
 
@@ -74,3 +76,50 @@ class Observable(ABC):
         """A copy of the state, made of plain numbers and lists."""
         live = self.variables().items()
         return frozen.Frozen((name, v if isinstance(v, int | float) else v.plain()) for name, v in live)
+
+
+class Moment(Protocol):
+    """What can be read of a run at its present step, whether from an engine or from a record."""
+
+    @property
+    def clock(self) -> float: ...
+
+    @property
+    def steps(self) -> int: ...
+
+    @property
+    def future(self) -> FutureEventList: ...
+
+    @property
+    def latest(self) -> tuple[Any, ...]: ...
+
+    @property
+    def occurrences(self) -> Mapping[str, int]: ...
+
+    def variables(self) -> Mapping[str, Any]: ...
+
+    def state(self) -> Mapping[str, Any]: ...
+
+    def observer(self, expression: str) -> Observer: ...
+
+
+class Movable(Protocol):
+    """A run that can be taken to any step: by restoring and replaying it, or by reading its record."""
+
+    @property
+    def engine(self) -> Moment: ...
+
+    @property
+    def furthest(self) -> int: ...
+
+    def step(self) -> Step | None: ...
+
+    def goto(self, step: int) -> None: ...
+
+    def advance(self, rule: StopRule) -> str: ...
+
+    def rewind(self, time: float) -> None: ...
+
+    def replay(self, first: int, last: int) -> Iterator[None]: ...
+
+    def last_record(self) -> Step | None: ...

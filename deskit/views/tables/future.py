@@ -4,7 +4,7 @@ from collections import Counter
 
 from markupsafe import Markup
 
-from deskit.kernel.engine import Engine
+from deskit.kernel.abilities import Moment
 from deskit.kernel.future import Pending
 from deskit.kernel.records import Step
 from deskit.views.markup import button, classes, heading_row, tag
@@ -16,7 +16,7 @@ MOST_ROWS = 200
 
 
 def future_table(
-    engine: Engine,
+    engine: Moment,
     step: Step | None,
     unfolded: bool = False,
     marked: int | None = None,
@@ -56,7 +56,7 @@ def future_table(
     return _table(rows)
 
 
-def unsorted_table(engine: Engine) -> Markup:
+def unsorted_table(engine: Moment) -> Markup:
     """The list in the order of scheduling, which does not give away what is next."""
     events = sorted(engine.future.first(MOST_ROWS), key=lambda event: abs(event.tiebreak))
     decimals = decimals_to_tell_apart(event.time for event in events)

@@ -2,8 +2,9 @@
 
 from math import isclose
 
-from deskit.kernel.engine import Engine
+from deskit.kernel.abilities import Moment
 from deskit.kernel.future import Pending
+from deskit.kernel.records import Step
 from deskit.views.numbers import decimals_to_tell_apart, event_text, time_text, value_text
 
 _TIE_RULES = {"fifo": "was scheduled first (FIFO)", "lifo": "was scheduled last (LIFO)"}
@@ -13,8 +14,14 @@ def is_near_miss(a: float, b: float) -> bool:
     return a != b and isclose(a, b, rel_tol=1e-12)
 
 
+def event_name(event: Pending | Step) -> str:
+    """Return an event's name for use in a sentence. One that is a phrase itself is put in quotes."""
+    text = event_text(event.event, event.args)
+    return f"“{text}”" if " " in event.event else text
+
+
 def why_before(first: Pending, other: Pending, ties: str) -> str:
-    a, b = event_text(first.event, first.args), event_text(other.event, other.args)
+    a, b = event_name(first), event_name(other)
     b = f"the other {b}" if a == b else b
     if is_near_miss(first.time, other.time):
         return (
@@ -34,7 +41,7 @@ def why_before(first: Pending, other: Pending, ties: str) -> str:
     )
 
 
-def why_next(engine: Engine) -> str:
+def why_next(engine: Moment) -> str:
     upcoming = engine.future.first(2)
     if not upcoming:
         return "The list is empty, so the run is over."
@@ -49,4 +56,4 @@ def why_next(engine: Engine) -> str:
     else:
         decimals = decimals_to_tell_apart([first.time, engine.clock])
         move = f"The clock will jump to {time_text(first.time, decimals)}."
-    return f"{event_text(first.event, first.args)} {place}. {move}"
+    return f"{event_name(first)} {place}. {move}"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from deskit.kernel.engine import Engine
+from deskit.kernel.abilities import Moment
 from deskit.kernel.future import Pending
 from deskit.views.markup import button, heading_row, joined, tag
 from deskit.views.numbers import event_text, time_text, value_text
@@ -20,7 +20,7 @@ class TraceRow(NamedTuple):
     pending: str
 
 
-def trace_row(engine: Engine, values: Sequence[float]) -> TraceRow:
+def trace_row(engine: Moment, values: Sequence[float]) -> TraceRow:
     """The row for the step that the engine has just taken."""
     taken = Pending(*engine.latest) if engine.steps else None
     upcoming = engine.future.first(_EVENTS_IN_A_ROW)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from math import isfinite, nan
 from typing import Generic, TypeVar
 
+from deskit.kernel.abilities import Movable
 from deskit.kernel.driver import Report
 from deskit.kernel.errors import InvariantError, SimulationError
 from deskit.kernel.statistics import TimeAverage
@@ -21,7 +22,7 @@ _SHORTEST_IN_A_HURRY, _CELLS_IN_A_STEP = 100, 300
 class Window(Generic[Item]):
     """One item for each of the latest steps, made by `take` from the engine's state."""
 
-    def __init__(self, timeline: Timeline, size: int, take: Callable[[], Item]) -> None:
+    def __init__(self, timeline: Movable, size: int, take: Callable[[], Item]) -> None:
         self._timeline, self._size, self._take = timeline, size, take
         # Twice the size, so that stepping back seldom needs a replay.
         self._items: deque[Item] = deque(maxlen=2 * size)

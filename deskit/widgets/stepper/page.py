@@ -19,18 +19,19 @@ def page(session: Session) -> Markup:
     size, room = session.scene.size, session.scene.room
     height = size.height * max(1, min(_LARGEST_SCALE, room.width / size.width))
     stage = f"--stage:{max(_LOWEST_STAGE, min(room.height, height)) + 1:.0f}px"
+    events = (tag("option", name, value=name) for name in session.engine.occurrences)
+    menu = tag("select", *events, name="vertex", aria_label="Event", hidden="")
+    run_to = run_to_form("an event", menu, f"{session.watch[0]} > 2" if session.watch else "clock > 10")
     sections = [
-        _section("Future event list", slot("pending", "span"), slot("future")),
-        _section("State", "click a value to see why", slot("state")),
-        _section("Over time", "", slot("plot")),
+        section("Future event list", slot("pending", "span"), slot("future")),
+        section("State", "click a value to see why", slot("state")),
+        section("Over time", "", slot("plot")),
     ]
     return joined(
         [
-            _toolbar(),
-            _timeline(session),
-            tag(
-                "div", stage_slot("stage"), slot("opened"), _run_to_form(session), cls="dk-upper", style=stage
-            ),
+            toolbar(),
+            timeline(views_of(session), zoom_buttons()),
+            tag("div", stage_slot("stage"), slot("opened"), run_to, cls="dk-upper", style=stage),
             tag(
                 "div",
                 tag("div", slot("explanation"), slot("note"), cls="dk-words", aria_live="polite"),
@@ -48,7 +49,7 @@ def stage_slot(name: str) -> Markup:
     return tag("div", data_slot=name, cls="dk-stage", tabindex=0, role="group", aria_label=hint)
 
 
-def zoom_buttons() -> Markup:
+def zoom_buttons(has_picture: bool = True) -> Markup:
     buttons = [
         ("zoom-out", "−", "Zoom out", "−"),
         ("zoom-in", "+", "Zoom in", "+"),
@@ -60,6 +61,7 @@ def zoom_buttons() -> Markup:
         *(
             tag("button", label, type="button", data_role=role, aria_label=name, title=f"{name} ({key})")
             for role, label, name, key in buttons
+            if has_picture or role == "full-screen"
         ),
         cls="dk-zoom",
     )
@@ -69,11 +71,11 @@ def views_of(session: Session) -> dict[str, str]:
     return {**session.scene.views, "trace": "Trace", "settings": "Settings"}
 
 
-def _section(title: str, remark: object, contents: Markup) -> Markup:
+def section(title: str, remark: object, contents: Markup) -> Markup:
     return tag("section", tag("header", bold(title), " ", tag("span", remark, cls="dk-quiet")), contents)
 
 
-def _toolbar() -> Markup:
+def toolbar() -> Markup:
     speeds = (tag("option", f"{speed}/s", value=speed, selected=speed == 2) for speed in _SPEEDS)
     modes = (tag("option", f"Predict: {words}", value=mode) for mode, words in MODES.items())
     return tag(
@@ -91,17 +93,15 @@ def _toolbar() -> Markup:
     )
 
 
-def _timeline(session: Session) -> Markup:
+def timeline(views: dict[str, str], *buttons: Markup) -> Markup:
     slider = tag("input", type="range", min=0, value=0, data_role="timeline", aria_label="Timeline")
-    views = views_of(session)
     tabs = tag("span", *(button(label, "view", view) for view, label in views.items()), cls="dk-tabs")
-    return tag("div", slider, tabs, zoom_buttons(), cls="dk-timeline")
+    return tag("div", slider, tabs, *buttons, cls="dk-timeline")
 
 
-def _run_to_form(session: Session) -> Markup:
-    kinds = {"time": "a time", "vertex": "an event", "condition": "a condition"}
-    example = f"{session.watch[0]} > 2" if session.watch else "clock > 10"
-    events = (tag("option", name, value=name) for name in session.engine.occurrences)
+def run_to_form(event: str, events: Markup, example: str) -> Markup:
+    """`events` is a menu named "vertex", `event` says what it lists, and `example` is a condition."""
+    kinds = {"time": "a time", "vertex": event, "condition": "a condition"}
     return tag(
         "form",
         "Run to ",
@@ -109,7 +109,7 @@ def _run_to_form(session: Session) -> Markup:
             "select", *(tag("option", v, value=k) for k, v in kinds.items()), name="kind", aria_label="Run to"
         ),
         tag("input", name="time", placeholder="such as 100", autocomplete="off", aria_label="Time"),
-        tag("select", *events, name="vertex", aria_label="Event", hidden=""),
+        events,
         tag("input", name="condition", placeholder=f"such as {example}", aria_label="Condition", hidden=""),
         tag("button", "Go"),
         cls="dk-run-to",
@@ -118,8 +118,8 @@ def _run_to_form(session: Session) -> Markup:
     )
 
 
-def status(time: str, step: int, seed: int) -> Markup:
-    return joined([tag("b", f"t = {time}"), tag("span", f"step {step:,}"), tag("span", f"seed {seed}")], " ")
+def status(time: str, step: int, remark: str) -> Markup:
+    return joined([tag("b", f"t = {time}"), tag("span", f"step {step:,}"), tag("span", remark)], " ")
 
 
 def sheet(contents: Markup, key: str) -> Markup:

@@ -6,10 +6,10 @@ from markupsafe import Markup
 
 from deskit.kernel.errors import ModelError
 from deskit.views.markup import bold, joined, tag
-from deskit.views.numbers import event_text, time_text, value_text
-from deskit.views.tables.ordering import why_before, why_next
+from deskit.views.numbers import time_text, value_text
+from deskit.views.tables.ordering import event_name, why_before
 from deskit.widgets.base.typed import typed_number
-from deskit.widgets.stepper.session import Session
+from deskit.widgets.stepper.session import BaseSession
 
 MODES = {"": "off", "event": "next event", "value": "a value"}
 
@@ -20,7 +20,7 @@ class Predictions:
         self.right = self.asked = 0
         self.subject = ""
 
-    def guess_event(self, session: Session, tiebreak: int) -> Markup:
+    def guess_event(self, session: BaseSession, tiebreak: int) -> Markup:
         engine = session.engine
         pending = {event.tiebreak: event for event in engine.future.in_order()}
         if tiebreak not in pending:
@@ -32,14 +32,14 @@ class Predictions:
             rival = engine.future.first(2)[1] if is_right else guess
             reason = why_before(first, rival, engine.future.ties)
         else:
-            reason = f"{event_text(first.event, first.args)} was the only event on the list."
+            reason = f"{event_name(first)} was the only event on the list."
         session.step()
         return self._verdict(is_right, reason)
 
-    def guess_value(self, session: Session, subject: str, typed: str) -> Markup:
+    def guess_value(self, session: BaseSession, subject: str, typed: str) -> Markup:
         guess, value = typed_number(typed, "Your prediction"), session.engine.observer(subject)
-        if not session.engine.future:
-            raise ModelError(why_next(session.engine))
+        if session.is_over:
+            raise ModelError(session.why_next())
         self.subject, old = subject, value()
         session.step()
         new, step = value(), session.record
@@ -49,7 +49,7 @@ class Predictions:
             guess == new if isinstance(new, int) else isclose(guess, new, abs_tol=min(0.005, abs(new) / 20))
         )
         did = "left it at" if old == new else f"took it from {value_text(old)} to"
-        event = f"{event_text(step.event, step.args)} at {time_text(step.time)}"
+        event = f"{event_name(step)} at {time_text(step.time)}"
         return self._verdict(
             is_right, f"You said {subject} = {value_text(guess)}. {event} {did} {value_text(new)}."
         )
@@ -60,7 +60,7 @@ class Predictions:
         word = bold("✓ Right. " if is_right else "✗ Not quite. ")
         return tag("p", word, reason, cls="dk-right" if is_right else "dk-wrong")
 
-    def prompt(self, session: Session) -> Markup:
+    def prompt(self, session: BaseSession) -> Markup:
         score = tag(
             "span", f" {self.right}\xa0of\xa0{self.asked}\xa0right." if self.asked else "", cls="dk-quiet"
         )

@@ -11,11 +11,9 @@ from deskit.kernel.errors import ModelError, SimulationError
 from deskit.kernel.future import Pending
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.language.model import BaseModel
-from deskit.views.static_output import run_as_html, run_as_text
 from deskit.widgets.base.assets import STATIC, script, styles
 from deskit.widgets.base.panel import Message, Panel
 from deskit.widgets.stepper.controller import Controller
-from deskit.widgets.stepper.page import page
 from deskit.widgets.stepper.session import Session
 
 _STEPS_TO_TRY = 20
@@ -63,7 +61,7 @@ class Stepper(Panel):
         frozen.whole(at, "at")
         controller.perform(lambda: self._session.goto(at))
         self.steps = self._session.engine.steps
-        super().__init__("dk-stepper", page(self._session))
+        super().__init__("dk-stepper", controller.page())
 
     @property
     def _session(self) -> Session:
@@ -162,8 +160,8 @@ class Stepper(Panel):
         return self._session.engine.future.in_order()
 
     def _picture(self) -> Markup:
-        return run_as_html(self._session.scene, self._session.engine, self._session.record)
+        return self._controller.picture()
 
     def __repr__(self) -> str:
-        lines = run_as_text(self._session.scene, self._session.engine), self._controller.problem()
+        lines = self._controller.summary(), self._controller.problem()
         return "\n".join(filter(None, lines))
