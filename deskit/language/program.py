@@ -12,6 +12,7 @@ from deskit.language.scope import Scope
 from deskit.language.tree import (
     Action,
     Assign,
+    Block,
     Event,
     Expression,
     For,
@@ -40,6 +41,10 @@ class Program:
     invariants: Mapping[str, Expression]
     scripted: Set[str]
     """The streams whose variates, or some of whose, come from a script and not from a formula."""
+    epilogue: Block = ()
+    """Runs after every event, in the same step. Only a program that is made for fast runs alone has one."""
+    unchecked: Set[str] = frozenset()
+    """The arrays whose subscripts are sure to be in range."""
 
     @cached_property
     def plain(self) -> Module:
@@ -60,7 +65,7 @@ class Program:
         return {link.number: link for event in self.events.values() for link in event.links}
 
     def walk(self) -> Iterator[Node]:
-        return (node for top in (self.start, *self.events.values()) for node in top.walk())
+        return (node for top in (self.start, *self.events.values(), *self.epilogue) for node in top.walk())
 
     def assignments(self) -> Iterator[Assign]:
         """Yield every way in which a variable gets a value. An argument is assigned to its parameter."""

@@ -214,6 +214,22 @@ class For(Node):
 
 
 @dataclass
+class While(Node):
+    """A loop of deskit's own making, which is sure to end, so its passes are not counted."""
+
+    test: Expression
+    body: Block
+
+    def _find_effects(self) -> Effects:
+        return in_turn([self.test.effects, any_of([effects_of(self.body)])])
+
+
+@dataclass
+class GiveUp(Node):
+    """Fails, which leaves the step to be taken again singly."""
+
+
+@dataclass
 class Jump(Node):
     word: Literal["break", "continue"]
 
@@ -261,6 +277,8 @@ class Schedule(Action):
     may_end: bool = False
     """Whether the delay draws from a script that ends, after which nothing is scheduled."""
     delay_first: bool = False
+    is_absolute: bool = False
+    """Whether `delay` is the time itself, which clock + delay might miss by a rounding."""
 
     def _find_effects(self) -> Effects:
         return in_turn([effects_of(self.children), Effects(bumps=frozenset([effects.pending(self.event)]))])

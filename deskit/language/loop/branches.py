@@ -45,6 +45,7 @@ class BranchPrinter(LocalPrinter):
         super().__init__(program, reserved)
         self._observed = observed
         self.cancels = any(isinstance(node, tree.Cancel) for node in program.walk())
+        self._epilogue_loops = any(map(_has_loop, program.epilogue))
         self.tallied: dict[str, str] = {}
         """The local list that collects each tally's values, unless the tally is looked at on the way."""
         self.interned: dict[str, str] = {}
@@ -63,9 +64,18 @@ class BranchPrinter(LocalPrinter):
     def branch(self, events: list[Event]) -> None:
         """Emit the first of the events, which may call the others."""
         self._newest = "empty"
-        if any(isinstance(node, tree.For) for event in events for node in event.walk()):
+        if self._epilogue_loops or any(map(_has_loop, events)):
             self.emit("passes_left = limits.LOOP_PASSES_IN_ONE_STEP")
         self._occurrence(events[0], "args")
+
+    def epilogue(self) -> None:
+        self._newest = "unknown"
+        self.block(self.program.epilogue)
+
+    def test(self, node: tree.Expression, link: Link | None = None) -> str:
+        if isinstance(node, tree.Operation) and node.name == "len":
+            return self.contents(node.operands[0])
+        return super().test(node, link)
 
     def _occurrence(self, event: Event, args: str) -> None:
         self.emit(f"{self.counter(event.name)} += 1")
@@ -92,10 +102,16 @@ class BranchPrinter(LocalPrinter):
                 self.calls_under_way += 1
                 self._occurrence(self.program.events[event], args)
                 self.calls_under_way -= 1
+            case tree.While(test, body):
+                self._newest = "unknown"
+                with self.under(f"while {self.test(test)}:"):
+                    self.block(body)
+            case tree.GiveUp():
+                self.emit("give_up()")
             case tree.Cancel(event, arguments, every):
                 self.emit(f"future.cancel({event!r}, {self.tupled(arguments)}, {every})")
             case Schedule():
-                self._push(self._entry(node), is_due_now=node.delay == Constant(0))
+                self._push(self._entry(node), is_due_now=node.delay == Constant(0) and not node.is_absolute)
             case tree.Observe(tally, value) if self._can_wait(tally):
                 values = self.tallied.setdefault(tally, self.names.local(f"tallied_{tally[:30]}", tally))
                 self.emit(f"{values}.append({self.text(value)})")
@@ -123,7 +139,10 @@ class BranchPrinter(LocalPrinter):
         if is_order_seen and not node.delay_first:
             self.emit(f"values = {values}")
         must_go_first = is_order_seen and node.delay_first and node.delay.effects.writes
-        if must_go_first or not (self.is_sure_delay(node.delay) and is_fixed_rank):
+        if node.is_absolute:
+            self.emit(f"{(time := 'time')} = {self.text(node.delay)}")
+            self._give_up_if("not clock <= time < inf")
+        elif must_go_first or not (self.is_sure_delay(node.delay) and is_fixed_rank):
             self.emit(f"delay = {self.text(node.delay)}")
             self.emit(f"{(time := 'time')} = clock + delay")
             self._give_up_if("not (delay >= 0.0 and time < inf)")
@@ -168,6 +187,10 @@ class BranchPrinter(LocalPrinter):
                 with self.under("if entry[0] < newest[0]:"):
                     self.emit("entry, newest = newest, entry")
             self.emit("heappush(heap, entry)" if swap else "heappush(heap, newest)")
+
+
+def _has_loop(node: Node) -> bool:
+    return any(isinstance(inner, tree.For) for inner in node.walk())
 
 
 def _safe_in_place(links: tuple[Link, ...]) -> list[Link]:

@@ -52,17 +52,17 @@ class LocalPrinter(Printer):
             case Element() if isinstance(node.type, ListType):
                 return super().expression(node)
             case Element() | Operation("cells"):
-                return self._contents(node if isinstance(node, Element) else node.operands[0]), ATOM
+                return self.contents(node if isinstance(node, Element) else node.operands[0]), ATOM
             case Operation("widen" | "int", [test]) if test.type is bool and node.type is int:
                 return f"1 if {self.text(test, OR)} else 0", CHOICE
             case Operation("len", [records]):
-                return f"len({self._contents(records)})", ATOM
+                return f"len({self.contents(records)})", ATOM
             case Operation(name, [records, *rest]) if isinstance(kind := records.type, ListType):
                 if name == "put" and kind.order != "ranked" and not self._puts_in_loops:
                     end = "append" if kind.order == "fifo" else "appendleft"
-                    return f"{self._contents(records)}.{end}({self.tupled(rest)})", ATOM
+                    return f"{self.contents(records)}.{end}({self.tupled(rest)})", ATOM
                 if name in _ENDS and kind.order != "ranked" and not rest:
-                    return self._contents(records) + _ENDS[name], ATOM
+                    return self.contents(records) + _ENDS[name], ATOM
             case Draw() if formula := self._formula(node):
                 source = node.stream, bool(node.index)
                 uniforms = self.uniforms.setdefault(
@@ -79,14 +79,15 @@ class LocalPrinter(Printer):
             return symbol.name  # the clock, inf or pi
         return self.used.setdefault(symbol, self.names.local(symbol.python, symbol))
 
-    def _contents(self, node: Expression) -> str:
+    def contents(self, node: Expression) -> str:
         """Return Python for the bare cells or entries of a container, or for one element."""
         assert isinstance(node, Place)
         if isinstance(node, Variable):
             return self._local(node.symbol)
         # Python's list refuses a position that is too large. Any other bad subscript needs a test.
         (first, *others), (rows, *sizes) = node.subscripts, node.array.type.shape
-        offset = self.text(first, PRODUCT) if first in self._nonnegative else self._within(first, rows)
+        is_sure = node.symbol.name in self.program.unchecked or first in self._nonnegative
+        offset = self.text(first, PRODUCT) if is_sure else self._within(first, rows)
         for at, (subscript, size) in enumerate(zip(others, sizes, strict=True)):
             offset = f"{f'({offset})' if at else offset} * {size} + {self._within(subscript, size)}"
         return f"{self._local(node.symbol)}[{offset}]"

@@ -89,7 +89,7 @@ class _Writer(BranchPrinter):
         super().__init__(program, [*_HELPERS, *_OWN_NAMES.split()], observed)
         self._averages = [Average(position, node, self) for position, node in enumerate(watched)]
         scheduled = Counter(
-            n.event for e in program.events.values() for n in e.walk() if isinstance(n, Schedule)
+            n.event for n in program.walk() if isinstance(n, Schedule) and n is not program.start
         )
         in_order = sorted(scheduled, key=lambda name: (-counts.get(name, 0), -scheduled[name]))
         self._branches = {name: events for name in in_order if (events := events_run_by(program, name))}
@@ -144,7 +144,12 @@ class _Writer(BranchPrinter):
             heading = f"{'elif' if position else 'if'} event is {self.event_name(name)}:"
             with self.under(f"else:  # {name}" if 0 < position == len(self._branches) - 1 else heading):
                 self.branch(events)
-                self._look_again(events)
+                if not self.program.epilogue:
+                    self._look_again(events)
+        if self.program.epilogue:
+            self.epilogue()
+            whole = Event("", (), self.program.epilogue, (), "")
+            self._look_again([whole, *(self.program.events[name] for name in self._counted)])
 
     def _look_again(self, events: list[Event]) -> None:
         changed = any_of(event.effects for event in events).changes | {"clock"}
