@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -55,13 +56,12 @@ class SimulationTable:
     def blank(self, keep: int = 1) -> SimulationTable:
         """Return a copy to fill in by hand, with None in every row after the first `keep`."""
         keep = frozen.whole(keep, "The number of rows to keep")
-        rows = [
-            [
-                cell if at < keep or group == "step" else None
-                for cell, group in zip(row, self.groups, strict=True)
-            ]
-            for at, row in enumerate(self.rows)
-        ]
+        # Answers reach a check as JSON, and one that is untouched must still equal its starter.
+        rows = json.loads(json.dumps(self.rows[:keep]))
+        for row in self.rows[keep:]:
+            rows.append(
+                [cell if group == "step" else None for cell, group in zip(row, self.groups, strict=True)]
+            )
         return replace(self, rows=rows)
 
     def frame(self) -> pd.DataFrame:
