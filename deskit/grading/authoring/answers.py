@@ -4,7 +4,9 @@ This is all that crosses from a student's kernel to the marker: JSON, with model
 """
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
+from itertools import islice
 from numbers import Integral, Real
 from traceback import extract_tb
 from typing import Any
@@ -33,6 +35,14 @@ class ReturnedNothing(CallFailed):
     """One call of the student's function gave None, as every call of a blank one does."""
 
 
+class Ends(list[float]):
+    """A confidence interval in an answer: the list of its two ends, with its `mean` and `half_width` too."""
+
+    def __init__(self, mean: float, half_width: float) -> None:
+        super().__init__([mean - half_width, mean + half_width])
+        self.mean, self.half_width = mean, half_width
+
+
 def encode(value: object) -> str:
     text = json.dumps(_plain(value, 0))
     if len(text) > limits.FILE_BYTES:
@@ -56,12 +66,18 @@ def _plain(value: Any, depth: int) -> Any:
         return None
     if isinstance(value, bool | str):
         return value
-    if isinstance(value, Real):
+    if isinstance(value, Real | Decimal):
         return int(value) if isinstance(value, Integral) else float(value)
     if isinstance(value, BaseModel):
         return {"model": to_toml(value)}
     if hasattr(value, "columns") and hasattr(value, "to_dict"):
         return _plain(value.to_dict("list"), depth + 1)
+    if isinstance(getattr(value, "half_width", None), Real) and isinstance(
+        getattr(value, "mean", None), Real
+    ):
+        return {"interval": [float(value.mean), float(value.half_width)]}
+    if hasattr(value, "to_dict") and all(isinstance(key, str) for key in getattr(value, "index", [0])):
+        return _plain(value.to_dict(), depth + 1)
     if hasattr(value, "tolist"):
         return _plain(value.tolist(), depth + 1)
     if isinstance(value, Mapping):
@@ -78,6 +94,8 @@ def _plain(value: Any, depth: int) -> Any:
 def _untagged(table: dict[str, Any]) -> Any:
     if "failure" in table:
         raise CallFailed(shortened(str(table["failure"]), 800))
+    if "interval" in table:
+        return Ends(*map(float, table["interval"]))
     if "model" in table:
         return from_toml(table["model"])
     return {tuple(key) if isinstance(key, list) else key: value for key, value in table["pairs"]}
@@ -87,7 +105,10 @@ def call_as_data(function: Callable[..., object], arguments: str) -> str:
     """Call a student's function on encoded arguments, and encode what it returns or how it fails."""
     positional, named = decode(arguments)
     try:
-        return encode(function(*positional, **named))
+        result = function(*positional, **named)
+        if isinstance(result, Iterator):  # an endless one is cut off, and then found too large
+            result = list(islice(result, limits.FILE_BYTES // 2))
+        return encode(result)
     except NotImplementedError:
         return encode(None)
     except AnswerFailed as failure:

@@ -3,33 +3,29 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from math import inf, isclose
+from math import inf
 from typing import Any
 
 from deskit.analysis.equivalence.equivalent import equivalent, tie_grid
-from deskit.analysis.equivalence.lockstep import end_of_instant
-from deskit.analysis.equivalence.verdict import Verdict
 from deskit.analysis.runs.result import Result
 from deskit.analysis.runs.running import run
-from deskit.grading.authoring import probes
+from deskit.grading.authoring import model_feedback, probes
 from deskit.grading.authoring.answers import AnswerFailed
 from deskit.grading.authoring.calls import NoResult, WatchedFunction
+from deskit.grading.authoring.draws import with_own_streams
 from deskit.grading.authoring.marks import Part
-from deskit.grading.authoring.probes import Inquest, Run, Slip
+from deskit.grading.authoring.model_feedback import Mistakes
+from deskit.grading.authoring.probes import Run
 from deskit.grading.authoring.scenarios import Scenario
-from deskit.graphs.checker import check as read_graph
-from deskit.graphs.model import EventGraph
+from deskit.grading.authoring.values import alike, mistakes_behind, written
 from deskit.kernel import frozen
 from deskit.kernel.errors import DeskitError, shortened
 from deskit.kernel.perturbation import Perturbation
 from deskit.language.model import BaseModel
 
-Mistakes = str | Mapping[str, str]
-"""A misconception, or several, each with a condition that is true where a model with it goes wrong."""
-
 _STEPS_FOR_AN_INVARIANT = 3000
+_MOST_STEPS_IN_A_RUN = 1_000_000
 _SEEDS = 2
-_NO_DRAW = "A random draw is missing, or does not use the stream that the question names."
 
 
 class Stopped(Exception):
@@ -37,18 +33,22 @@ class Stopped(Exception):
 
 
 class Checks:
-    """`seed` is for anything random.
+    """What a question's function is given to judge an answer with. Each call makes a part of the question.
 
-    `solution` is the master's answer, and is there only in hidden checks.
+    `seed` is for anything random. `solution` is the master's answer, and is there only in hidden checks.
+    With `stop_early`, the first part to fail ends the judging, and nothing is spent on explaining it.
     """
 
-    def __init__(self, seed: int, recordings: dict[str, Any], may_record: bool) -> None:
+    def __init__(
+        self, seed: int, recordings: dict[str, Any], may_record: bool = False, stop_early: bool = False
+    ) -> None:
         self.seed = seed
         self.solution: Any = None
         self.parts: list[Part] = []
         self.function: WatchedFunction | None = None
-        self._recordings, self._may_record = recordings, may_record
-        self._first_diagnosis: tuple[Mistakes, str] | None = None
+        self._recordings, self._may_record, self._stop_early = recordings, may_record, stop_early
+        self._suspected: list[tuple[Part, list[str]]] = []
+        self._ruled_out: set[str] = set()
 
     def require(self, condition: object, name: str, message: str, mistake: str = "") -> None:
         """Something that the task demands. Without it the question earns nothing, and checking stops."""
@@ -60,10 +60,16 @@ class Checks:
     def expect(
         self, condition: object, name: str, message: str, mistake: str = "", weight: float = 1
     ) -> bool:
+        """Pass if the condition is true, and return whether it is. Otherwise `message` says what is wrong.
+
+        `mistake` names the cause. Give one only where the answer shows that it is the cause.
+        """
         if self.function and (problem := self.function.take_problem()):
             condition, message, mistake = False, problem, ""
         passed = bool(condition)
-        self.parts.append(Part(name, weight, passed, "" if passed else message, "" if passed else mistake))
+        self.parts.append(Part(name, weight, True) if passed else Part(name, weight, False, message, mistake))
+        if self._stop_early and not passed:
+            raise Stopped
         return passed
 
     def equal(
@@ -76,23 +82,28 @@ class Checks:
         hint: str = "",
         weight: float = 1,
     ) -> bool:
-        """It never gives the right value away.
+        """Pass if the values agree, and return whether they do. The right value is never shown.
 
-        `mistakes` maps misconceptions to the values that they lead to.
+        `mistakes` maps misconceptions to the values that they lead to. One is named if it alone gives this
+        value, and if no other case of the same function speaks against it.
         """
         if isinstance(given, NoResult):
             return self.expect(False, name, given.problem, weight=weight)
         if given is None:
             return self.expect(False, name, "You have not filled this part in yet.", weight=weight)
-        # A wide tolerance can take in several mistakes, so one that gives this very value goes first.
-        likely = (
-            mistake
-            for allowed in (0, tolerance)
-            for mistake, value in (mistakes or {}).items()
-            if _alike(given, value, allowed)
-        )
-        message = f"{shortened(_written(given), 100)} is not right. {hint}".strip()
-        return self.expect(_alike(given, expected, tolerance), name, message, next(likely, ""), weight)
+        mistakes = mistakes or {}
+        message = f"{shortened(written(given), 100)} is not right. {hint}".strip()
+        passed = self.expect(alike(given, expected, tolerance), name, message, weight=weight)
+        if not passed:
+            self._suspected.append((self.parts[-1], mistakes_behind(given, expected, mistakes, tolerance)))
+        if self.function:
+            self._ruled_out |= {
+                text for text, value in mistakes.items() if not alike(given, value, tolerance)
+            }
+        for part, suspects in self._suspected:
+            left = [text for text in suspects if text not in self._ruled_out]
+            part.mistake = left[0] if len(left) == 1 else ""
+        return passed
 
     def scenario(
         self,
@@ -105,22 +116,33 @@ class Checks:
         settings: Mapping[str, Any] | None = None,
         seed: int = 1,
         mistakes: Mistakes = "",
+        hint: str = "",
         weight: float = 1,
     ) -> bool:
-        """Compare a short run with the solution's, which `deskit release` records under this name."""
-        with self._part(name, weight):
-            scenario = Scenario(name, observe, until, frozen.mapping(streams, "streams"), seed)
-            model = model.with_settings(settings)
+        """Pass if a short run matches the solution's, which `deskit release` records under this name."""
+        with self._using(model, name, weight):
+            scenario = Scenario(observe, until, frozen.mapping(streams, "streams"), seed)
+            varied = model.with_settings(settings) if settings else model
             if self._may_record:
-                self._recordings[name] = scenario.record(model)
+                self._recordings[name] = scenario.record(varied)
             if name not in self._recordings:
                 raise LookupError(f"The scenario `{name}` has not been recorded. Run deskit release.")
-            slip = scenario.first_slip(model, self._recordings[name])
-            if slip and (unused := scenario.unused_streams(model)):
-                self._report(name, weight, slip, {_NO_DRAW: "True"})
-                self.parts[-1].message += f" Your model never draws from the stream `{unused[0]}`."
-            else:
-                self._report(name, weight, slip, mistakes)
+            recording = self._recordings[name]
+            mismatch = scenario.first_mismatch(varied, recording)
+            if part := self._report(name, weight, mismatch, mistakes, hint):
+                assert mismatch
+                calls, drawn = recording.get("calls", {}), mismatch.run.model.stream_names()
+                unused = [s for s in (*scenario.scripts, *calls) if s.partition("[")[0] not in drawn]
+                if unused:
+                    model_feedback.blame_unused_stream(part, unused[0])
+                model_feedback.blame_draws(
+                    part,
+                    mismatch,
+                    calls,
+                    lambda mended: not probes.against_recording(mended, observe, until, recording["rows"]),
+                )
+                if settings and not unused:
+                    model_feedback.blame_unused_setting(part, model, settings)
         return self.parts[-1].passed
 
     def invariant(
@@ -132,15 +154,16 @@ class Checks:
         settings: Mapping[str, Any] | None = None,
         ties: bool = False,
         mistakes: Mistakes = "",
+        hint: str = "",
         weight: float = 1,
     ) -> bool:
-        """It must hold at the end of every instant. With `ties`, delays are rounded so that times tie."""
-        with self._part(name, weight):
-            model = model.with_settings(settings)
-            perturbation = Perturbation(tie_grid(model, self.seed) if ties else 0.0)
-            runs = (Run(model, self.seed + extra, perturbation) for extra in range(_SEEDS))
-            slips = (probes.against_invariant(each, invariant, _STEPS_FOR_AN_INVARIANT) for each in runs)
-            self._report(name, weight, next(filter(None, slips), None), mistakes)
+        """Pass if it holds at the end of every instant. With `ties`, delays are rounded so that times tie."""
+        with self._using(model, name, weight):
+            varied = model.with_settings(settings)
+            perturbation = Perturbation(tie_grid(varied, self.seed) if ties else 0.0)
+            runs = (Run(varied, self.seed + extra, perturbation) for extra in range(_SEEDS))
+            found = (probes.against_invariant(each, invariant, _STEPS_FOR_AN_INVARIANT) for each in runs)
+            self._report(name, weight, next(filter(None, found), None), mistakes, hint)
         return self.parts[-1].passed
 
     def equivalent(
@@ -153,131 +176,61 @@ class Checks:
         settings: Mapping[str, Any] | None = None,
         ties: bool = False,
         mistakes: Mistakes = "",
+        hint: str = "",
         weight: float = 1,
     ) -> bool:
-        """`observe` may map the reference's names to the student's. `settings` are given to both."""
-        with self._part(name, weight):
+        """Pass if the two behave alike. `observe` may map the reference's names to the student's."""
+        with self._using(model, name, weight):
+            if with_own_streams(reference) == reference:
+                model = with_own_streams(model)
             pair = reference.with_settings(settings), model.with_settings(settings)
             verdict = equivalent(*pair, observe, seeds=range(self.seed, self.seed + _SEEDS), ties=ties)
-            self._report(name, weight, _slip_in(verdict), mistakes)
+            divergence = verdict.divergence
+            if divergence is None or self._stop_early:
+                return self.expect(divergence is None, name, "", weight=weight)
+            mismatch = model_feedback.mismatch_of(divergence, list(divergence.contenders[1].observe))
+            if mismatch is None:
+                self.expect(False, name, f"The models part at time {divergence.time:.6g}.", weight=weight)
+            else:
+                self._report(name, weight, mismatch, mistakes, hint)
+            part = self.parts[-1]
+            part.opener = partial(model_feedback.side_by_side, divergence)
             if verdict.cause == "draws":
-                self.parts[-1].mistake = "Your logic seems right, but your random draws differ."
-                self.parts[
-                    -1
-                ].message += " Draw from the streams that the question names, as often as it does."
-            if verdict.divergence:
-                self.parts[-1].opener = partial(_side_by_side, verdict)
+                part.mistake = "Your logic seems right, but your random draws differ."
+                part.message += " Draw from the streams that the question names, as often as it does."
+            elif settings:
+                model_feedback.blame_unused_setting(part, model, settings)
         return self.parts[-1].passed
 
     def run(self, model: BaseModel, until: float, **options: Any) -> Result:
         """As `deskit.run`, but a model that fails or never gets there is stopped, with the reason."""
-        options = {"seed": self.seed, "watch": [], "steps": 20 * probes.MOST_STEPS, **options}
+        options = {"seed": self.seed, "watch": [], "steps": _MOST_STEPS_IN_A_RUN, **options}
         try:
             result = run(model.replace(invariants=()), until, **options)
         except DeskitError as error:
             raise AnswerFailed(f"Your model cannot be run. {error}") from None
-        if result.stopped == "steps" and result.steps == 20 * probes.MOST_STEPS:
+        if result.stopped == "steps" and result.steps == _MOST_STEPS_IN_A_RUN:
             raise AnswerFailed(f"Your model takes {result.steps:,} steps to reach time {result.clock:.6g}.")
         return result
 
     @contextmanager
-    def _part(self, name: str, weight: float) -> Iterator[None]:
+    def _using(self, model: BaseModel, name: str, weight: float) -> Iterator[None]:
+        """A model that cannot be used in this part fails the part, and not the whole question."""
         try:
             yield
         except DeskitError as error:
-            mistake = "The model lacks a variable, setting or stream that the question names."
-            is_missing = "named" in str(error)
-            self.expect(
-                False,
-                name,
-                str(error).replace("the second model", "your model"),
-                mistake * is_missing,
-                weight,
-            )
+            part = model_feedback.unusable_part(name, weight, model, error)
+            self.expect(False, name, part.message, part.mistake, weight)
 
-    def _report(self, name: str, weight: float, slip: Slip | None, mistakes: Mistakes) -> None:
-        if slip is None:
-            self.expect(True, name, "", weight=weight)
-            return
-        inquest = Inquest(slip)
-        rounding = f"With delays rounded to {slip.run.perturbation.grid:g}, so that times tie. " * bool(
-            slip.run.perturbation.grid
-        )
-        message = f"{rounding}{slip.message} {inquest.whereabouts()}".strip()
-        warnings = _warnings(slip.run.model)
-        # A later check's own guess supposes that the earlier checks passed. If not, their cause is likelier.
-        known, cause = self._first_diagnosis or (mistakes, "")
-        mistake = inquest.diagnosis(mistakes, better_guess=cause if mistakes != known else "")
-        if mistake and not self._first_diagnosis:
-            self._first_diagnosis = mistakes, mistake
-        at = inquest.culprit.number if inquest.culprit else slip.after
-        opener = partial(_stepper, slip.run, at)
-        self.parts.append(
-            Part(name, weight, False, message + warnings, mistake, inquest.explanation(), opener=opener)
-        )
-
-
-def _warnings(model: BaseModel) -> str:
-    found = (
-        [f for f in read_graph(model).warnings if f.kind not in ("unused", "tie")]
-        if isinstance(model, EventGraph)
-        else []
-    )
-    return f" The model checker adds: {found[0].message}" if found else ""
-
-
-def _slip_in(verdict: Verdict) -> Slip | None:
-    found = verdict.divergence
-    if found is None:
-        return None
-    side, before = found.contenders[1], found.steps[1]
-    if found.failure and found.failed == 0:
-        raise LookupError(f"The reference model fails. {found.failure}")
-    run = Run(side.model, found.seed, side.perturbation)
-    runner = run.runner([])
-    for _ in range(before):
-        runner.engine.step()
-    runner.run_through(end_of_instant(found.time), before + probes.MOST_STEPS)
-    if found.failure:
-        runner.failure = found.failure
-        return probes.failure(run, found.time, before, runner)
-    names = dict(zip(found.contenders[0].observe, side.observe, strict=True))
-    subject = names.get(found.variable, found.variable)
-    return probes.mismatch(run, found.time, before, runner.engine.steps, subject, *found.values)
-
-
-def _written(value: Any, digits: int = 10) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(_written(item, 7) for item in value[:50])}]"
-    return f"{value:.{digits}g}" if isinstance(value, float) else repr(value)
-
-
-def _alike(given: Any, expected: Any, tolerance: float) -> bool:
-    if isinstance(expected, str):
-        return isinstance(given, str) and given.strip().casefold() == expected.casefold()
-    if isinstance(expected, Mapping):
-        same_keys = isinstance(given, Mapping) and given.keys() == expected.keys()
-        return same_keys and all(_alike(given[key], value, tolerance) for key, value in expected.items())
-    if frozen.is_sequence(expected):
-        if not frozen.is_sequence(given) or len(given) != len(expected):
-            return False
-        return all(_alike(a, b, tolerance) for a, b in zip(given, expected, strict=True))
-    return (
-        isinstance(given, int | float) and abs(given) < 1e300 and isclose(given, expected, abs_tol=tolerance)
-    )
-
-
-def _stepper(run: Run, at: int) -> Any:
-    from deskit.widgets.stepper import Stepper
-
-    return Stepper(run.model.replace(invariants=()), run.seed, at=at, _perturbation=run.perturbation)
-
-
-def _side_by_side(verdict: Verdict) -> Any:
-    from deskit.widgets.comparison import Comparison
-
-    assert verdict.divergence
-    return Comparison(verdict.divergence, ("Expected", "Yours"))
+    def _report(
+        self, name: str, weight: float, mismatch: probes.Mismatch | None, mistakes: Mistakes, hint: str
+    ) -> Part | None:
+        """Add the part, and return it if it failed."""
+        if mismatch is None or self._stop_early:
+            self.expect(mismatch is None, name, "", weight=weight)
+            return None
+        self.parts.append(model_feedback.failed_part(name, weight, mismatch, mistakes, hint))
+        return self.parts[-1]
 
 
 Check = Callable[[Any, Checks], None]

@@ -26,8 +26,9 @@ def _part_html(part: Part, in_full: bool) -> Markup:
     if part.passed:
         return tag("div", tag("b", "✓ ", style=f"color:{_GOOD}"), name)
     details = [tag("div", with_code(part.message))]
-    if part.mistake:
-        details.append(tag("div", bold("Likely cause: "), with_code(part.mistake)))
+    heading, advice = part.advice
+    if advice:
+        details.append(tag("div", bold(heading), " ", with_code(advice)))
     if part.event and in_full:
         # The explanation was built from escaped text, by the marker's own views.
         details.append(tag("details", tag("summary", "What that step did"), Markup(part.event)))

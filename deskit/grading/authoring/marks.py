@@ -19,6 +19,15 @@ class Part:
     hidden: bool = False
     opener: Callable[[], Any] | None = field(default=None, repr=False)
     """Makes a stepper at that step."""
+    hint: str = ""
+    """A rule of the task that the check tests. It is shown where no cause could be named."""
+
+    @property
+    def advice(self) -> tuple[str, str]:
+        """What follows the message, and the words that introduce it. Both are empty if there is nothing."""
+        if self.mistake:
+            return "Likely cause:", self.mistake
+        return ("What this tests:", self.hint) if self.hint else ("", "")
 
 
 @dataclass
@@ -53,6 +62,6 @@ class Mark:
     def __str__(self) -> str:
         lines = [f"{self.headline} {self.remark}".strip()]
         for part in self.parts:
-            likely = f" Likely cause: {part.mistake}" if part.mistake else ""
-            lines.append(f"✓ {part.name}" if part.passed else f"✗ {part.name}. {part.message}{likely}")
+            failure = " ".join([f"✗ {part.name}.", part.message, *part.advice]).strip()
+            lines.append(f"✓ {part.name}" if part.passed else failure)
         return "\n".join(lines)

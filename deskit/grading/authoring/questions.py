@@ -91,6 +91,7 @@ class Task:
     def _make_checks(self, answer: Any, checks: Checks, hidden: bool) -> None:
         if self.is_blank(answer):
             raise Unanswered
+        answer = _as_kind(answer, self.kind)
         words, is_of_kind = KINDS[self.kind]
         if not is_of_kind(answer):
             raise AnswerFailed(f"`{self.variable}` must be {words}, but it is {frozen.describe(answer)}.")
@@ -128,6 +129,15 @@ class Task:
                 f"one, so keep the result: `{self.variable} = {self.variable}.{_AN_EDIT[self.kind]}(...)`."
             )
         return self.unanswered(advice)
+
+
+def _as_kind(answer: Any, kind: str) -> Any:
+    """The answer as the kind that was asked for, where a list can only be meant as that."""
+    if isinstance(answer, list) and kind == "text" and all(isinstance(item, str) for item in answer):
+        return ", ".join(answer)
+    if isinstance(answer, list) and kind == "number" and len(answer) == 1:
+        return answer[0]
+    return answer
 
 
 def _share_earned(parts: list[Part]) -> float:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from deskit.grading.authoring import probes
-from deskit.grading.authoring.probes import Run, Slip
+from deskit.grading.authoring.draws import steady_calls, with_own_streams
+from deskit.grading.authoring.probes import Mismatch, Run
 from deskit.language.model import BaseModel
 
 _ROWS_WITHOUT_SCRIPTS = 30
@@ -13,7 +14,6 @@ _ROWS_WITHOUT_SCRIPTS = 30
 
 @dataclass(frozen=True)
 class Scenario:
-    name: str
     observe: Sequence[str]
     until: float
     scripts: Mapping[str, Any]
@@ -22,23 +22,42 @@ class Scenario:
     def record(self, solution: BaseModel) -> dict[str, Any]:
         if unused := self.unused_streams(solution):
             raise LookupError(f"The solution draws nothing from the stream {unused[0]}.")
-        recording: dict[str, Any] = {
-            "rows": probes.record(self._scripted(solution), self.observe, self.until)
-        }
+        rows = probes.record(self._scripted(solution), self.observe, self.until)
+        recording: dict[str, Any] = {"rows": rows}
+        unscripted = Run(solution, self.seed)
         if self.scripts:
-            plain = probes.record(Run(solution, self.seed), self.observe, self.until, _ROWS_WITHOUT_SCRIPTS)
-            recording |= {"draws": self._scripted_draws(solution), "unscripted": plain}
-        return recording
+            rows = probes.record(unscripted, self.observe, self.until, _ROWS_WITHOUT_SCRIPTS)
+            recording |= {"draws": self._scripted_draws(solution), "unscripted": rows}
+        return recording | {"calls": steady_calls(unscripted, rows[-1][0])}
 
-    def first_slip(self, model: BaseModel, recording: dict[str, Any]) -> Slip | None:
-        slip = probes.against_recording(self._scripted(model), self.observe, self.until, recording["rows"])
+    def first_mismatch(self, model: BaseModel, recording: dict[str, Any]) -> Mismatch | None:
+        """Where the model first departs from the recording. A line may name its streams as it likes."""
+        mismatch = self._mismatch(model, recording)
+        if mismatch and (plain := with_own_streams(model)) != model:
+            other = self._mismatch(plain, recording)
+            if other is None or other.time > mismatch.time or self.unused_streams(model):
+                return other
+        return mismatch
+
+    def _mismatch(self, model: BaseModel, recording: dict[str, Any]) -> Mismatch | None:
+        mismatch = probes.against_recording(
+            self._scripted(model), self.observe, self.until, recording["rows"]
+        )
         # A script stands for the finished variate, so it is unfair to `3 * exponential(1)` where the solution
-        # has `exponential(3)`. A model that writes its draws another way may prove itself without the script.
-        if slip and set(self._scripted_draws(model)) - set(recording.get("draws", ())):
+        # has `exponential(3)`. A model that makes its draws another way may prove itself without the script.
+        if mismatch and self._draws_another_way(model, recording):
             rows = recording["unscripted"]
             if not probes.against_recording(Run(model, self.seed), self.observe, rows[-1][0], rows):
                 return None
-        return slip
+        return mismatch
+
+    def _draws_another_way(self, model: BaseModel, recording: dict[str, Any]) -> bool:
+        rewritten = set(self._scripted_draws(model)) - set(recording.get("draws", ()))
+        if not rewritten:
+            return False
+        theirs = steady_calls(Run(model, self.seed), recording["unscripted"][-1][0])
+        streams, wanted = {draw.rpartition(": ")[0] for draw in rewritten}, recording.get("calls", {})
+        return any(stream not in wanted or theirs.get(stream) != wanted[stream] for stream in streams)
 
     def unused_streams(self, model: BaseModel) -> list[str]:
         drawn = set(model.stream_names())

@@ -72,7 +72,7 @@ def test_the_first_cell_may_be_run_again(cell):
         ("return 1 / x", "✗ Zero. Given (0), your function raises ZeroDivisionError"),
         ("return 1 / x if x else None", "✗ Zero. Given (0), your function returns nothing"),
         ("assert x >= 0; return x and 1 / x", "✗ Minus four. Given (-4), your function raises Assertion"),
-        ("return iter([]) if x == 2 else x and 1 / x", "✗ Two. Given (2), your function returns something"),
+        ("return object() if x == 2 else x and 1 / x", "✗ Two. Given (2), your function returns something"),
         ("\n    if x == 1: raise NotImplementedError\n    return x and 1 / x", "✗ One. Given (1)"),
     ],
 )

@@ -1,0 +1,114 @@
+"""The part that a failed check of a model gives: what is wrong, and its cause if there is evidence."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from deskit.analysis.equivalence.lockstep import Divergence
+from deskit.grading.authoring import probes
+from deskit.grading.authoring.diagnosis import Diagnosis
+from deskit.grading.authoring.draws import Call, call_text, drawing, steady_calls
+from deskit.grading.authoring.marks import Part
+from deskit.grading.authoring.probes import Mismatch, Run
+from deskit.graphs.checker import check as read_graph
+from deskit.graphs.model import EventGraph
+from deskit.kernel.errors import DeskitError
+from deskit.language.model import BaseModel
+from deskit.lines.model import Line
+
+Mistakes = str | Mapping[str, str]
+"""Misconceptions, each with a condition that is true where a model with it goes wrong.
+
+One that has no condition has no evidence either, so it is only ever given as a hint.
+"""
+
+LACKS_A_NAME = "The model lacks a name that the question gives."
+
+
+def failed_part(name: str, weight: float, mismatch: Mismatch, mistakes: Mistakes, hint: str) -> Part:
+    conditions = {mistakes: ""} if isinstance(mistakes, str) else mistakes
+    diagnosis, run = Diagnosis(mismatch), mismatch.run
+    sentences = [diagnosis.symptom(), _checker_warning(run.model)]
+    if grid := run.perturbation.grid:
+        sentences.insert(0, f"Delays were rounded to {grid:g}, so that times tie.")
+    step = diagnosis.suspects[-1].number if diagnosis.suspects else mismatch.after
+    return Part(
+        name,
+        weight,
+        False,
+        " ".join(filter(None, sentences)),
+        diagnosis.cause(conditions),
+        diagnosis.explanation(),
+        opener=partial(_stepper, run, step),
+        hint=hint or next((text for text, condition in conditions.items() if not condition), ""),
+    )
+
+
+def blame_unused_setting(part: Part, model: BaseModel, varied: Mapping[str, Any]) -> None:
+    """Name a setting that the check changed, and that the model never reads."""
+    changed = model.with_settings(varied).settings
+    text = repr([value for key, value in model.arguments().items() if key not in ("name", "settings")])
+    for setting, value in model.settings.items():
+        if changed[setting] != value and not re.search(rf"\b{re.escape(setting)}\b", text):
+            part.mistake = f"This check changes the setting `{setting}`, and your model does not use it."
+            return
+
+
+def blame_draws(
+    part: Part, mismatch: Mismatch, wanted: Mapping[str, Call], passes: Callable[[Run], bool]
+) -> None:
+    """Name a stream that is asked for the wrong distribution, if the model passes once that is put right."""
+    theirs = steady_calls(mismatch.run, mismatch.time)
+    wrong = [stream for stream, call in theirs.items() if wanted.get(stream, call) != call]
+    if wrong and passes(drawing(mismatch.run, wanted)):
+        part.message += f" Your model draws `{call_text(theirs[wrong[0]])}` from the stream `{wrong[0]}`."
+        part.mistake = f"What is drawn from the stream `{wrong[0]}` has the wrong distribution."
+
+
+def blame_unused_stream(part: Part, stream: str) -> None:
+    part.message += f" Your model never draws from the stream `{stream}`."
+    part.mistake = "A random draw is missing, or does not use the stream that the question names."
+
+
+def unusable_part(name: str, weight: float, model: BaseModel, error: DeskitError) -> Part:
+    """The part for a model that a check could not even start."""
+    if error.kind != "unknown name":
+        return Part(name, weight, False, str(error))
+    owner, dot, figure = error.name.partition(".")
+    message = f"Your model has nothing named `{error.name}`, which this check needs."
+    if isinstance(model, Line) and dot:
+        titles = {component.name: component.title for component in model.components}
+        message = f"In your line, no component is named `{owner}`. It has {', '.join(titles)}."
+        if owner in titles:
+            message = f"{titles[owner]} has no `{figure}`, so it is not the kind that the question describes."
+    return Part(name, weight, False, message, LACKS_A_NAME)
+
+
+def mismatch_of(divergence: Divergence, names: list[str]) -> Mismatch | None:
+    """Where the second model of a comparison departs from the first. `names` are the second's."""
+    if divergence.failure and divergence.failed == 0:
+        raise LookupError(f"The reference model fails. {divergence.failure}")
+    reference, answer = (
+        Run(side.model, divergence.seed, side.perturbation) for side in divergence.contenders
+    )
+    rows = probes.record(reference, divergence.contenders[0].observe, divergence.time)
+    return probes.against_recording(answer, names, divergence.time * (1 + 1e-10), rows)
+
+
+def side_by_side(divergence: Divergence) -> Any:
+    from deskit.widgets.comparison import Comparison
+
+    return Comparison(divergence, ("Expected", "Yours"))
+
+
+def _checker_warning(model: BaseModel) -> str:
+    warnings = read_graph(model).warnings if isinstance(model, EventGraph) else []
+    telling = (warning for warning in warnings if warning.kind not in ("unused", "tie"))
+    return next((f"The model checker adds: {warning.message}" for warning in telling), "")
+
+
+def _stepper(run: Run, step: int) -> Any:
+    from deskit.widgets.stepper import Stepper
+
+    return Stepper(run.model.replace(invariants=()), run.seed, at=step, _perturbation=run.perturbation)
