@@ -30,10 +30,12 @@ class Findings:
     path: Path
     faults: list[Fault] = field(default_factory=list)
     seconds: float = 0.0
+    note: str = ""
 
     def __str__(self) -> str:
         heading = f"{'FAILED' if self.faults else 'ok    '} {_printable(str(self.path))}"
-        return "\n".join([heading, *(indent(str(fault), "    ") for fault in self.faults)])
+        details = filter(None, [*map(str, self.faults), self.note])
+        return "\n".join([heading, *(indent(detail, "    ") for detail in details)])
 
 
 def place_of(cell: Any, notebook: Any) -> str:

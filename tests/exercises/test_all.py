@@ -6,7 +6,7 @@ import re
 import pytest
 
 from deskit import library, load
-from deskit.grading.authoring.loaded_exercise import load_paper
+from deskit.grading.authoring.loaded_exercise import load_exercise
 from deskit.grading.authoring.release import released
 from tests.exercises.harness import FOLDER, MASTERS, master
 
@@ -20,11 +20,11 @@ def test_the_committed_notebooks_are_what_release_makes(path):
 
 @each_master
 def test_solutions_earn_full_marks_on_other_seeds(path):
-    paper = master(path.name[:2])
-    assert paper.name == path.stem
-    assert 3 <= len(paper.tasks) <= 6
+    exercise = master(path.name[:2])
+    assert exercise.name == path.stem
+    assert 3 <= len(exercise.tasks) <= 6
     for seed in range(int(os.environ.get("DESKIT_SEEDS", "2"))):
-        paper.prove(seed=1000 + 37 * seed)
+        exercise.prove(seed=1000 + 37 * seed)
 
 
 @each_master
@@ -32,22 +32,22 @@ def test_a_students_notebook_has_its_points_and_links_but_no_solution(path):
     text = (FOLDER / path.name).read_text("utf-8")
     assert not re.search(r"SOLUTION|HIDDEN|check\.solution|exercise\.hidden", text)
     assert all((FOLDER / link).is_file() for link in re.findall(r"\]\(([^)#]+\.ipynb)", text))
-    for task in load_paper(FOLDER / path.name).tasks.values():
+    for task in load_exercise(FOLDER / path.name).tasks.values():
         assert f"## {task.number}. {task.title} ({task.points:g} point" in text
 
 
 @each_master
 def test_no_starter_library_model_or_single_condense_passes(path):
-    paper = master(path.name[:2])
-    for task in (task for task in paper.tasks.values() if task.kind in ("graph", "line")):
+    exercise = master(path.name[:2])
+    for task in (task for task in exercise.tasks.values() if task.kind in ("graph", "line")):
         tries = [load(name) for name in library.names()]
         if task.starter:
-            assert paper.judge(task.number, task.starter).score == 0
+            assert exercise.judge(task.number, task.starter).score == 0
             tries.append(task.starter.replace(name="Renamed, and no more"))
             tries += filter(
                 None, (_condensed(task.starter, v.name) for v in getattr(task.starter, "vertices", ()))
             )
-        shipped = load_paper(FOLDER / path.name)
+        shipped = load_exercise(FOLDER / path.name)
         assert all(shipped.judge(task.number, model).score < task.points for model in tries)
 
 

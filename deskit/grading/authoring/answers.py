@@ -64,7 +64,7 @@ def _plain(value: Any, depth: int) -> Any:
         raise AnswerFailed("The answer is nested too deeply.")
     if value is None or value is ...:
         return None
-    if isinstance(value, bool | str):
+    if isinstance(value, bool | str) or type(value) in (int, float):
         return value
     if isinstance(value, Real | Decimal):
         return int(value) if isinstance(value, Integral) else float(value)

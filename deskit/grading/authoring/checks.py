@@ -50,24 +50,35 @@ class Checks:
         self._suspected: list[tuple[Part, list[str]]] = []
         self._ruled_out: set[str] = set()
 
-    def require(self, condition: object, name: str, message: str, mistake: str = "") -> None:
+    def require(
+        self, condition: object, name: str, message: str, mistake: str = "", *, hint: str = ""
+    ) -> None:
         """Something that the task demands. Without it the question earns nothing, and checking stops."""
-        if not self.expect(condition, name, message, mistake, weight=0):
+        if not self.expect(condition, name, message, mistake, weight=0, hint=hint):
             raise Stopped
         if any(part.name == name for part in self.parts[:-1]):
             self.parts.pop()
 
     def expect(
-        self, condition: object, name: str, message: str, mistake: str = "", weight: float = 1
+        self,
+        condition: object,
+        name: str,
+        message: str,
+        mistake: str = "",
+        weight: float = 1,
+        *,
+        hint: str = "",
     ) -> bool:
         """Pass if the condition is true, and return whether it is. Otherwise `message` says what is wrong.
 
-        `mistake` names the cause. Give one only where the answer shows that it is the cause.
+        `mistake` names the cause. Give one only where the answer shows that it is the cause, and
+        put any guess in `hint`.
         """
         if self.function and (problem := self.function.take_problem()):
-            condition, message, mistake = False, problem, ""
+            condition, message, mistake, hint = False, problem, "", ""
         passed = bool(condition)
-        self.parts.append(Part(name, weight, True) if passed else Part(name, weight, False, message, mistake))
+        failure = Part(name, weight, False, message, mistake, hint=hint)
+        self.parts.append(Part(name, weight, True) if passed else failure)
         if self._stop_early and not passed:
             raise Stopped
         return passed

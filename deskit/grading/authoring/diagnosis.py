@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from deskit.grading.authoring.probes import Mismatch, differences
-from deskit.kernel.errors import DeskitError, SimulationError, shortened
+from deskit.kernel.errors import DeskitError, shortened
 from deskit.kernel.records import Step
 from deskit.views.numbers import event_text
 from deskit.views.scenes import scene_for
@@ -43,7 +43,7 @@ class Diagnosis:
 
     def _what_is_wrong(self) -> dict[str, tuple[str, Any, Any]]:
         mismatch = self._mismatch
-        if mismatch.failure:
+        if mismatch.error:
             return {}
         if mismatch.expected is None:
             return {mismatch.observe[0]: (mismatch.observe[0], True, False)}
@@ -82,8 +82,12 @@ class Diagnosis:
     def symptom(self) -> str:
         """What went wrong and where, in sentences that are true whatever the cause."""
         mismatch = self._mismatch
-        if mismatch.failure:
-            return f"Your model cannot go on. {self._failure()}"
+        if (error := mismatch.error) and error.kind == "stream ran out":
+            # The script is the instructor's, so the error's advice to lengthen it is no use to a student.
+            where = f"at time {mismatch.time:.6g}, in step {error.step}, {error.event}"
+            return f"Your model draws from the stream `{error.name}` too often. The extra draw is {where}."
+        if error:
+            return f"Your model cannot go on. {error}"
         if mismatch.expected is None:
             invariant, evidence = mismatch.observe[0], ""
             with suppress(Exception):  # it may have no value, as with a subscript out of range
@@ -95,21 +99,6 @@ class Diagnosis:
                 for name, expected, found in list(self._wrong.values())[:_MOST_VALUES_TO_NAME]
             ]
         return f"At time {mismatch.time:.6g}, {'. Also, '.join(what)}. {self._whereabouts()}"
-
-    def _failure(self) -> str:
-        saved = self._engine.checkpoint()
-        try:
-            self._engine.step()
-        except SimulationError as error:
-            # The script is the instructor's, so the advice to lengthen it is no use to a student.
-            if error.kind == "stream ran out":
-                when = f"at time {error.time:.6g}, in step {error.step} ({error.event})"
-                return f"It draws from the stream `{error.name}` too often. The draw too many is {when}."
-        except IndexError:  # nothing is pending
-            pass
-        finally:
-            self._engine.restore(saved)
-        return self._mismatch.failure
 
     def _whereabouts(self) -> str:
         places = [f"step {step.number}, {event_text(step.event, step.args)}" for step in self.suspects]

@@ -20,14 +20,14 @@ class Part:
     opener: Callable[[], Any] | None = field(default=None, repr=False)
     """Makes a stepper at that step."""
     hint: str = ""
-    """A rule of the task that the check tests. It is shown where no cause could be named."""
+    """Advice that claims nothing about the answer. It is shown where no cause could be named."""
 
     @property
     def advice(self) -> tuple[str, str]:
         """What follows the message, and the words that introduce it. Both are empty if there is nothing."""
         if self.mistake:
             return "Likely cause:", self.mistake
-        return ("What this tests:", self.hint) if self.hint else ("", "")
+        return ("Worth checking:", self.hint) if self.hint else ("", "")
 
 
 @dataclass

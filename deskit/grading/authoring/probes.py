@@ -5,13 +5,8 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from deskit.analysis.equivalence.lockstep import (
-    Contender,
-    Runner,
-    end_of_instant,
-    first_difference,
-    next_time,
-)
+from deskit.analysis.equivalence.lockstep import Contender, Runner, end_of_instant, next_time
+from deskit.analysis.equivalence.observing import first_difference
 from deskit.kernel.engine import Engine, start
 from deskit.kernel.errors import SimulationError
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
@@ -43,7 +38,7 @@ class Mismatch:
     """The instant at `time` went wrong. Its steps are those after `before`, up to `after`.
 
     `expected` has what each of `observe` should have been, and is None where an invariant should have held.
-    `failure` says why the model could not finish the instant, if it could not.
+    `error` says why the model could not finish the instant, if it could not.
     """
 
     run: Run
@@ -52,15 +47,15 @@ class Mismatch:
     after: int
     observe: Sequence[str]
     expected: Sequence[Any] | None
-    failure: str = ""
+    error: SimulationError | None = None
 
 
 def record(run: Run, observe: Sequence[str], until: float, most_rows: float = inf) -> Recording:
     runner, rows, time = run.runner(observe), Recording(), 0.0
     while time <= until and time < inf and len(rows) < most_rows:
         runner.run_through(end_of_instant(time), MOST_STEPS)
-        if runner.failure:
-            raise SimulationError(runner.failure)
+        if runner.error:
+            raise runner.error
         values = _rounded(runner.values())
         if not rows or values != rows[-1][1:]:
             rows.append([_rounded(time), *values])
@@ -90,8 +85,8 @@ def against_recording(run: Run, observe: Sequence[str], until: float, rows: Reco
         runner.run_through(limit, MOST_STEPS)
         while row + 1 < len(rows) and rows[row + 1][0] <= limit:
             row += 1
-        if runner.failure or differences(observe, rows[row][1:], runner.values()):
-            return Mismatch(run, time, before, runner.engine.steps, observe, rows[row][1:], runner.failure)
+        if runner.error or differences(observe, rows[row][1:], runner.values()):
+            return Mismatch(run, time, before, runner.engine.steps, observe, rows[row][1:], runner.error)
         time = min(next_time(runner.engine), rows[row + 1][0] if row + 1 < len(rows) else inf)
     return None
 
@@ -100,6 +95,6 @@ def against_invariant(run: Run, invariant: str, steps: int) -> Mismatch | None:
     runner = run.runner([invariant])
     while (time := next_time(runner.engine)) < inf and (before := runner.engine.steps) < steps:
         runner.run_through(end_of_instant(time), MOST_STEPS + steps)
-        if runner.failure or not runner.values()[0]:
-            return Mismatch(run, time, before, runner.engine.steps, [invariant], None, runner.failure)
+        if runner.error or not runner.values()[0]:
+            return Mismatch(run, time, before, runner.engine.steps, [invariant], None, runner.error)
     return None

@@ -2,7 +2,6 @@
 
 import ast
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations
@@ -26,7 +25,9 @@ class Endless(BaseException):
     """A mutant's loop goes on too long. It is no Exception, so that the mutant cannot catch it."""
 
 
-def function_from(source: str, variable: str, namespace: dict[str, Any], seconds: float) -> Callable[..., Any]:
+def function_from(
+    source: str, variable: str, namespace: dict[str, Any], seconds: float
+) -> Callable[..., Any]:
     """Run an answer cell, and return its function as a check gets it.
 
     A call that is still in a loop long after the solution's `seconds` raises Endless.
@@ -42,8 +43,7 @@ def function_from(source: str, variable: str, namespace: dict[str, Any], seconds
     def timed(action: Callable[[], Any]) -> Any:
         nonlocal deadline
         deadline = time.process_time() + _SECONDS_FOR_LOOPS + 5 * seconds
-        with warnings.catch_warnings(action="ignore"):
-            return action()
+        return action()
 
     scope = {**namespace, _TICK: tick}
     timed(lambda: exec(compile(ast.fix_missing_locations(tree), "mutant", "exec"), scope))
@@ -100,7 +100,9 @@ def _other_arguments(examples: Sequence[Arguments]) -> Iterator[Arguments]:
         if lengths := [len(value) for value in original if isinstance(value, list) and value]:
             # Lists of one length are taken to go together, so they are cut alike.
             length = chance.choice(lengths)
-            kept = chance.choice([length, *2 * [chance.randint(1, length)], chance.randint(1, min(length, 12))])
+            kept = chance.choice(
+                [length, *2 * [chance.randint(1, length)], chance.randint(1, min(length, 12))]
+            )
             positional = [v[:kept] if isinstance(v, list) and len(v) == length else v for v in positional]
         numbers = [at for at, value in enumerate(original) if type(value) in (int, float)]
         if numbers and chance.random() < 0.7:

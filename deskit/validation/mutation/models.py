@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
-from math import isfinite
+from functools import lru_cache, partial
+from math import inf, isfinite
 from typing import Any
 
-from deskit.analysis.equivalence.lockstep import Contender, race
+from deskit.analysis.equivalence.lockstep import Contender, next_time, race
 from deskit.analysis.equivalence.observing import overlap
+from deskit.grading.authoring.probes import Run
 from deskit.kernel import frozen
 from deskit.kernel.engine import start
 from deskit.kernel.errors import DeskitError, shortened
@@ -20,7 +21,8 @@ _LISTS_OF_PARTS = ("vertices", "edges", "components", "resources")
 _TABLES = ("state", "data")
 _NOT_EXPRESSIONS = ("name", "source", "target", "params", "to", "description", "order", "spacing")
 _LAST_ELEMENTS_TO_CHANGE = 6
-_SEEDS, _STEPS = (901, 902), 3000
+_MOST_ELEMENTS_TO_COMPARE = 100
+_FIRST_SEED, _STEPS = 901, 3000
 
 
 def mutants_of_model(solution: BaseModel, starter: Any) -> Iterator[tuple[str, BaseModel]]:
@@ -99,26 +101,40 @@ def difference_of_models(solution: BaseModel, mutant: BaseModel, public_text: st
 
     A variable that `public_text` does not name is the solution's own affair, and is not compared.
     """
-    own = set(solution.arguments().get("state", ())) - set(re.findall(r"\w+", public_text))
-    for settings in _other_settings(solution):
+    ignored = set(solution.arguments().get("state", ())) - set(re.findall(r"\w+", public_text))
+    ignored |= _tables_and_stores(solution)
+    for seed, settings in enumerate(_other_settings(solution), start=_FIRST_SEED):
         with suppress(DeskitError):  # these settings do not suit the solution
-            pair = solution.with_settings(settings), mutant.with_settings(settings)
-            for seed in _SEEDS:
-                engines = [start(model, seed, 0) for model in pair]
-                shared = [label for label in overlap(*engines).shared if label not in own]
-                sides = Contender(pair[0], shared), Contender(pair[1], shared)
-                found = race(sides, engines, float("inf"), _STEPS)
-                if found and not (found.failure and found.failed == 0):
-                    given = "".join(f"{name} = {value} and " for name, value in settings.items())
-                    values = [shortened(str(value), 40) for value in found.values]
-                    what = f"{found.variable} is {values[1]} and not {values[0]}"
-                    outcome = "it fails" if found.failure else what
-                    return f"With {given}seed {seed}, {outcome} at time {found.time:.6g}."
+            pair = [model.with_settings(settings) for model in (solution, mutant)]
+            engines = [start(model, seed, 0) for model in pair]
+            shared = [label for label in overlap(*engines).shared if label not in ignored]
+            found = race((Contender(pair[0], shared), Contender(pair[1], shared)), engines, inf, _STEPS)
+            if found and not (found.failure and found.failed == 0):
+                given = "".join(f"{name} = {value} and " for name, value in settings.items())
+                right, wrong = (shortened(str(value), 40) for value in found.values)
+                outcome = "it fails" if found.failure else f"{found.variable} is {wrong} and not {right}"
+                return f"With {given}seed {seed}, {outcome} at time {found.time:.6g}."
     return ""
 
 
+@lru_cache(maxsize=1)
+def _tables_and_stores(solution: BaseModel) -> set[str]:
+    """Arrays that stand still after time 0, or are large. They matter only through what reads them."""
+    runner = Run(solution, _FIRST_SEED).runner([])
+    runner.run_through(0, _STEPS)
+    at_first = runner.engine.state()
+    unchanged = {name for name, value in at_first.items() if isinstance(value, list | tuple)}
+    large = {name for name in unchanged if repr(at_first[name]).count(",") > _MOST_ELEMENTS_TO_COMPARE}
+    unchanged -= large
+    while unchanged and runner.engine.future and runner.engine.steps < _STEPS and not runner.error:
+        runner.run_through(next_time(runner.engine), 2 * _STEPS)
+        now = runner.engine.variables()
+        unchanged = {name for name in unchanged if now[name].plain() == at_first[name]}
+    return unchanged | large
+
+
 def _other_settings(model: BaseModel) -> Iterator[dict[str, Any]]:
-    yield {}
+    yield from ({}, {})
     for name, value in model.settings.items():
         if isinstance(value, int):
             yield from ({name: other} for other in dict.fromkeys([value + 1, value - 1, 1, 0]) if other >= 0)

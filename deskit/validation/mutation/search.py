@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
+from warnings import catch_warnings
 
 from deskit.grading.authoring.checks import Checks
 from deskit.grading.authoring.exercise import STUDENTS_SEED
@@ -40,9 +41,9 @@ class MutationReport:
     def __str__(self) -> str:
         counts = self.outcomes
         return (
-            f"Of {counts.total() + len(self.survivors)} mutants, {counts['caught']} lose points in the notebook, "
-            f"{counts['hidden']} only in hidden checks, {counts['alike']} were never seen to differ from the "
-            f"solution, and {len(self.survivors)} survive."
+            f"Of {counts.total() + len(self.survivors)} mutants, {counts['caught']} lose points in the "
+            f"notebook, {counts['hidden']} only in hidden checks, {counts['alike']} were never seen to "
+            f"differ from the solution, and {len(self.survivors)} survive."
         )
 
 
@@ -52,7 +53,7 @@ def mutate(master: LoadedExercise, hidden: bool = True, every: int = 1) -> Mutat
     Without `hidden`, the checks that students see must catch them alone.
     """
     report = MutationReport()
-    with master.in_its_folder(), warnings_to(lambda _warning: None):
+    with master.in_its_folder(), warnings_to(lambda _warning: None), catch_warnings(action="ignore"):
         for task in (task for task in master.tasks.values() if not task.is_written):
             for mutant in islice(_mutants(master, task), 0, None, every):
                 try:
@@ -105,7 +106,9 @@ def _of_function(master: LoadedExercise, task: Task, source: str) -> Iterator[_M
     seconds = (time.process_time() - started) / max(1, len(solution.calls))
     lines, allowed = source.splitlines(), set[int]()
     for block in SOLUTION.finditer(source):
-        allowed |= set(range(source.count("\n", 0, block.start()) + 1, source.count("\n", 0, block.end()) + 2))
+        allowed |= set(
+            range(source.count("\n", 0, block.start()) + 1, source.count("\n", 0, block.end()) + 2)
+        )
 
     def may_change(line: int) -> bool:
         return line in allowed and PRAGMA not in lines[line - 1]

@@ -1,46 +1,13 @@
+"""Right and wrong answers to exercise 02."""
+
 from tests.exercises.harness import assert_judged, master
-
-
-def test_01():
-    paper = master("01")
-    assert_judged(
-        paper,
-        1,
-        [(0, 1, 1, 4, 5, 7, 7, 10.0)],
-        [(range(8), "does not tick"), ([0, 1, 4, 5, 7, 10, 12, 15], "step 3")],
-    )
-    assert_judged(
-        paper, 2, [[[10, "leave"], [15.0, "ENTER"]]], [([(15, "ENTER"), (10, "LEAVE")], "order of time")]
-    )
-    assert_judged(paper, 3, [], [({5: (3, 0), 6: (1, 0), 10: (0, 1)}, "not the customer being served")])
-    assert_judged(paper, 4, [8.0], [(23, "when service starts"), ("8", "must be a number")])
-
-    def lindley(arrivals, services):
-        waits = [0]
-        for n in range(1, len(arrivals)):
-            waits.append(max(0, waits[-1] + services[n - 1] - (arrivals[n] - arrivals[n - 1])))
-        return waits
-
-    wrong = [
-        (lambda a, s: [sum(s[:n]) + a[0] - a[n] for n in range(len(a))], "before its customer has arrived"),
-        (lambda a, s: [w + x for w, x in zip(lindley(a, s), s, strict=True)], "when service starts"),
-        (lambda a, s: a[9], "your function raises IndexError"),
-    ]
-    assert_judged(paper, 5, [lindley], wrong)
-
-
-def test_01_slips_of_form_are_named():
-    paper = master("01")
-    assert_judged(paper, 1, [], [([1, 1, 4, 5, 7, 7, 10, 10], "Step 1 is RUN")])
-    assert_judged(paper, 2, [], [([("LEAVE", 10), ("ENTER", 15)], "time first")])
-    assert_judged(paper, 5, [], [(lambda a, s: a, "less the time of the arrival"), (lambda a, s: 0, "total")])
 
 
 def causes(question, answer):
     return [part.mistake for part in master("02").judge(question, answer).failures if not part.hidden]
 
 
-def test_02_one_slip_is_given_one_cause():
+def test_one_slip_is_given_one_cause():
     shop, shuttle = (master("02").namespace[name] for name in ("shop", "shuttle"))
     for question, answer, words in [
         (1, shop.change_vertex("FINISH", changes="BUSY = 0"), "count the bicycle"),
@@ -53,19 +20,19 @@ def test_02_one_slip_is_given_one_cause():
     assert "up and down by one" in causes(2, resets)[0]
 
 
-def test_02_feedback_blames_neither_the_script_nor_a_bystander():
-    paper = master("02")
-    shop = paper.namespace["shop"]
-    feedback = str(paper.judge(1, shop.change_edge("FINISH", "BEGIN", when="")))
+def test_feedback_blames_neither_the_script_nor_a_bystander():
+    exercise = master("02")
+    shop = exercise.namespace["shop"]
+    feedback = str(exercise.judge(1, shop.change_edge("FINISH", "BEGIN", when="")))
     assert "draws from the stream `repairs` too often" in feedback
     assert "Script" not in feedback
-    feedback = str(paper.judge(1, shop.change_vertex("FINISH", changes="BUSY = 0")))
+    feedback = str(exercise.judge(1, shop.change_vertex("FINISH", changes="BUSY = 0")))
     assert "between step 6, FINISH, and step 7, BEGIN" in feedback
 
 
-def test_02_finishing_the_graph():
-    paper = master("02")
-    shop = paper.namespace["shop"]
+def test_finishing_the_graph():
+    exercise = master("02")
+    shop = exercise.namespace["shop"]
     right = [
         shop.condense("BEGIN"),
         shop.change_vertex("FINISH", name="END", changes="DONE = DONE + 1; BUSY -= 1"),
@@ -80,36 +47,36 @@ def test_02_finishing_the_graph():
             "does not use the setting",
         ),
     ]
-    assert_judged(paper, 1, right, wrong)
+    assert_judged(exercise, 1, right, wrong)
 
 
-def test_02_several_mechanics():
-    paper = master("02")
-    shop = paper.namespace["bigger_shop"]
+def test_several_mechanics():
+    exercise = master("02")
+    shop = exercise.namespace["bigger_shop"]
     wrong = [
-        (paper.namespace["shop"], "A mechanic is free"),
+        (exercise.namespace["shop"], "A mechanic is free"),
         (shop.change_edge("BRING", "BEGIN", when="BUSY <= mechanics"), "More repairs are under way"),
         (shop.change_vertex("FINISH", changes="BUSY = 0; DONE += 1"), "BUSY should be 2"),
         (shop.change_edge("BRING", "BEGIN", when="BUSY < 2"), "A mechanic is free"),
     ]
-    assert_judged(paper, 2, [shop.preempt("BRING", "BEGIN").preempt("FINISH", "BEGIN")], wrong)
+    assert_judged(exercise, 2, [shop.preempt("BRING", "BEGIN").preempt("FINISH", "BEGIN")], wrong)
 
 
-def test_02_a_full_load():
-    paper = master("02")
-    shuttle = paper.namespace["shuttle"]
+def test_a_full_load():
+    exercise = master("02")
+    shuttle = exercise.namespace["shuttle"]
     wrong = [
         (shuttle.remove_edge("BACK", "GO"), "stands at the stop"),
         (shuttle.change_edge("BACK", "GO", when="WAITING > 0"), "more passengers than are waiting"),
         (shuttle.change_vertex("GO", changes="CARRIED += WAITING; WAITING = 0; HERE = 0"), "exactly `seats`"),
         (shuttle.change_edge("COME", "GO", when="WAITING >= seats"), "WAITING should be 4"),
     ]
-    assert_judged(paper, 3, [shuttle.condense("GO")], wrong)
+    assert_judged(exercise, 3, [shuttle.condense("GO")], wrong)
 
 
-def test_02_a_part_load():
-    paper = master("02")
-    shuttle = paper.namespace["eager_shuttle"]
+def test_a_part_load():
+    exercise = master("02")
+    shuttle = exercise.namespace["eager_shuttle"]
     late_count = "WAITING -= min(WAITING, seats); CARRIED += min(WAITING, seats); HERE = 0"
     wrong = [
         (shuttle.change_vertex("GO", changes=late_count), "Count them first"),
@@ -124,4 +91,4 @@ def test_02_a_part_load():
         "if WAITING > seats: CARRIED += seats; WAITING -= seats",
         "else: CARRIED += WAITING; WAITING = 0",
     ]
-    assert_judged(paper, 4, [shuttle.change_vertex("GO", changes=branching)], wrong)
+    assert_judged(exercise, 4, [shuttle.change_vertex("GO", changes=branching)], wrong)
