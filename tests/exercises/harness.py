@@ -30,6 +30,6 @@ def assert_judged(exercise, question, right, wrong):
         # The student must see the fault too, and not only the marker.
         seen = [part for part in mark.failures if not part.hidden]
         assert mark.score < mark.points, f"{words}: {mark}"
-        assert any(words in f"{part.message} {part.mistake}" for part in seen), f"{words}: {mark}"
+        assert any(words in " ".join([part.message, *part.advice]) for part in seen), f"{words}: {mark}"
         feedback.add(str(mark))
     assert len(feedback) == len(wrong)

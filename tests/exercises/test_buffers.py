@@ -27,7 +27,7 @@ def test_turn_jobs_away():
         return refusing.change_edge("ENTER", "NEXTG", when=f"{inside} < limit")
 
     wrong = [
-        (by_edges("sum(Q)"), "Jobs on machines count"),
+        (by_edges("sum(Q)"), "count the jobs on machines"),
         (model.change_vertex("LEAVE", changes="OUTPUT += 1"), "fall when a job leaves"),
         (model.change_edge("ENTER", "ENTER", when="_fits"), "Arrivals go on"),
         (by_edges("sum(Q) + 12 - sum(S)"), "one job more"),
@@ -42,11 +42,11 @@ def test_blocking():
     model = exercise.namespace["blocking_works"]
     losing = model.remove_edge("SHIP", "MOVE").add_vertex("SCRAP", "HELD -= 1; C += 1")
     wrong = [
-        (model.remove_edge("SHIP", "MOVE"), "must pull one"),
+        (model.remove_edge("SHIP", "MOVE"), "although the buffer has a free place"),
         (model.change_edge("CUTEND", "MOVE", when="B <= room"), "more than `room`"),
-        (model.change_edge("CUTEND", "MOVE", when="B < room"), "although it could move"),
+        (model.change_edge("CUTEND", "MOVE", when="B < room"), "although the welder is idle"),
         (losing.add_edge("CUTEND", "SCRAP", when="B >= room + W"), "is not lost"),
-        (model.change_edge("SHIP", "MOVE", priority=0), "the weld goes first"),
+        (model.change_edge("SHIP", "MOVE", priority=0), "does the weld go first"),
     ]
     assert_judged(exercise, 3, [model.condense("CUT").preempt("CUTEND", "MOVE")], wrong)
 
@@ -57,9 +57,7 @@ def test_buffers_and_deadlock():
     kiosk, *others = exercise.namespace["waiting_places"]
     assert kiosk == 10
     assert_judged(exercise, 4, [], [([11, others[0] + 2, others[1] + 5], "counts the servers")])
-    assert_judged(
-        exercise, 5, [[0, 0, 3, 3.5]], [([0, 1, 2], "every place"), ([0, 1, 2, 3, 4], "up to four")]
-    )
+    assert_judged(exercise, 5, [[0, 0, 3, 3.5]], [([0, 1, 2], "every place"), ([0, 1, 2, 3, 4], "up to 4")])
     assert_judged(exercise, 6, [3.0], [(4, "every place")])
 
 

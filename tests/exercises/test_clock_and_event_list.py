@@ -33,8 +33,14 @@ def test_the_hand_trace():
 
 def test_slips_of_form_are_named():
     exercise = master("01")
+    waits = exercise.namespace["waits"]
+
+    def starts(arrivals, services):
+        return [arrival + wait for arrival, wait in zip(arrivals, waits(arrivals, services), strict=True)]
+
+    def total(arrivals, services):
+        return sum(waits(arrivals, services))
+
     assert_judged(exercise, 1, [], [([1, 1, 4, 5, 7, 7, 10, 10], "Step 1 is RUN")])
     assert_judged(exercise, 2, [], [([("LEAVE", 10), ("ENTER", 15)], "time first")])
-    assert_judged(
-        exercise, 5, [], [(lambda a, s: a, "less the time of the arrival"), (lambda a, s: 0, "total")]
-    )
+    assert_judged(exercise, 5, [], [(starts, "less the time of the arrival"), (total, "total")])

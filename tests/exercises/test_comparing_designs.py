@@ -93,7 +93,8 @@ def test_keep_the_designs_in_step():
         (entering(f"IN += 1\nif Q < chairs:\n    Q += 1\n    put(LINE, IN, {draw})"), "Draw for everyone"),
         (overwritten, "next arrival overwrites it"),
         (visits("exponential(12, stream='arrivals')"), "a stream of their own"),
-        (visits(12), "changes the clinic"),
+        (visits(12), "exactly as long"),
+        (visits("exponential(8)"), "changes the clinic"),
         (exercise.namespace["depot"], "Keep the setting `chairs`"),
         (entering(f"IN += 1; Q += 1; put(LINE, IN, {draw})"), "rule about the chairs"),
     ]
@@ -126,7 +127,7 @@ def test_the_cost_formula_agrees_with_the_depot():
 def test_the_recorded_savings_are_those_of_a_separate_program():
     designs = np.array([4, 3, 5, 5, 1]) + np.eye(6, 5, dtype=int)
     runs = np.array([[jobs_waiting(design, 80, seed) for design in designs] for seed in range(4000, 4200)])
-    for group, saved in enumerate(master("13").namespace["_JOBS_SAVED"]):
+    for group, saved in enumerate(map(master("13").namespace["_unsealed"], range(5))):
         assert saved in confidence_interval(runs[:, 5] - runs[:, group], 0.999)
 
 
@@ -139,8 +140,8 @@ def test_which_machine():
     jobs = compare(designs, 200, until=80, seed=9, watch="sum(Q)", workers=1)[1]
     saved, width = -400 * jobs.mean, 400 * jobs.half_width
     wrong = [
-        (advice(2400, 100, group=4), "earn its rent"),
-        (advice(300, 100, group=1), "little line to remove"),
+        (advice(2400, 100, group=4), "group 4 loses money"),
+        (advice(300, 100, group=1), "group 1 loses money"),
         (advice(saved, width), "Subtract the rent"),
         (advice(-jobs.mean, jobs.half_width), "in jobs"),
         (advice(500 - saved, width), "change in cost"),

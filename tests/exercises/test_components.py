@@ -13,11 +13,11 @@ def test_a_two_stage_line():
     clinic = exercise.namespace["clinic"]
     wrong = [
         (clinic.change_component("seats", capacity="chairs + 2"), "counts only those who wait"),
-        (clinic.change_component("give", places=1), "two places"),
+        (clinic.change_component("give", places=1), "one of the two couches"),
         (clinic.change_component("give", stacked=True), "side by side"),
-        (clinic.change_component("hall", capacity=0), "nobody is lost"),
+        (clinic.change_component("hall", capacity=0), "should have no limit"),
         (clinic.change_component("test", time="uniform(3, 8)"), "wrong distribution"),
-        (clinic.change_component("seats", name="sofa"), "no variable or setting is named seats.count"),
+        (clinic.change_component("seats", name="sofa"), "no component is named `seats`"),
     ]
     assert_judged(exercise, 2, [clinic.add_component(Queue("door", 0), before="hall")], wrong)
 
@@ -34,8 +34,8 @@ def test_the_stacked_booth():
     wrong = [
         (forecourt.change_component("pumps", stacked=False), "wait for the one in front"),
         (forecourt.change_component("pumps", places=1), "two pumps"),
-        (forecourt.change_component("lane", capacity=5), "holds three cars"),
-        (Line("No lane", [parts[0], Process("pumps", 5), parts[3]]), "lane.count"),
+        (forecourt.change_component("lane", capacity=5), "More than three cars"),
+        (Line("No lane", [parts[0], Process("pumps", 5), parts[3]]), "no component is named `lane`"),
     ]
     assert_judged(exercise, 3, [Line("A path", parts)], wrong)
 

@@ -25,7 +25,7 @@ def test_the_car_wash():
         (small.change_edge("ENTER", "LEAVE", when="S > 0"), "Edges are tested after the changes"),
         (
             small.remove_edge("LEAVE", "LEAVE").change_vertex("LEAVE", changes="S += 1; WASHED += 1"),
-            "must start the next",
+            "start a wash when they can",
         ),
         (small.change_vertex("LEAVE", changes="WASHED += 1; _go = 1; Q -= 1"), "without a car"),
         (small.change_vertex("LEAVE", changes="S += 1; _go = Q > 0; Q -= _go; S -= _go"), "count each car"),
@@ -39,7 +39,7 @@ def test_the_laundry():
     laundry = exercise.namespace["laundry"]
     right = [moved_last(starred(laundry), "DONE", "JOIN"), laundry.condense("START").condense("JOIN")]
     wrong = [
-        (starred(laundry), "overwrote K"),
+        (starred(laundry), "overwrite K"),
         (laundry.preempt("JOIN", "START"), "still go on the list"),
         (starred(laundry).change_edge("DONE", "START", args=[0]), "Q[0] should be"),
     ]

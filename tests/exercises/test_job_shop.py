@@ -76,7 +76,7 @@ def test_transient_entities():
 
 def causes(question, answer):
     mark = master("05").judge(question, answer, seed=5)
-    return [part.mistake for part in mark.failures if not part.hidden]
+    return [part.advice[1] for part in mark.failures if not part.hidden and part.advice[1]]
 
 
 def assert_only_cause(question, answer, words):

@@ -20,7 +20,10 @@ def test_rates_and_means():
         (bakery("exponential(customers_per_hour)"), "given it a rate"),
         (bakery("exponential(customers_per_hour / 60)"), "customers a minute"),
         (bakery("exponential(1 / customers_per_hour)"), "gap in hours"),
-        (bakery("exponential(1 / customers_per_hour)", "exponential(mean_service_seconds)"), "far too long"),
+        (
+            bakery("exponential(1 / customers_per_hour)", "exponential(mean_service_seconds)"),
+            "both in minutes",
+        ),
         (bakery("exponential(2)"), "from the setting"),
         (bakery("60 / customers_per_hour"), "still be exponential"),
         (bakery(service="exponential(mean_service_seconds)"), "in seconds"),

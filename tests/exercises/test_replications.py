@@ -42,7 +42,7 @@ def test_how_many_runs():
         ({**right, "absolute": 30}, "square the ratio"),
         ({**right, "absolute": 80}, "how many more"),
         ({**right, "relative": 4000}, "5% of the mean"),
-        ({**right, "half_width": 0.06}, "square root of 100"),
+        ({**right, "half_width": 0.06}, "square root of the runs"),
         ({**right, "relative": None}, "not filled this part in"),
     ]
     assert_judged(master("11"), 2, [right, with_shrinking_t], wrong)
@@ -82,7 +82,7 @@ def test_know_when_to_stop():
         (rule(lambda n: 1), "and not one"),
         (rule(lambda n: 2 * stats.t.ppf(0.975, n - 1)), "whole width"),
         (rule(shift=-1), "one out"),
-        (by_pilot, "first 10 runs' spread"),
+        (by_pilot, "first runs' spread"),
     ]
     assert_judged(master("11"), 4, [rule()], wrong)
 

@@ -18,7 +18,7 @@ def test_the_phantom_doctor():
         (sound.remove_edge("GO", "CALL"), "free while a patient waits"),
         (
             sound.change_edge("CALL", "GO", delay="0.1 + discrete([10, 15], [0.5, 0.5], stream='visits')"),
-            "times must stay",
+            "SEEN should be 1",
         ),
     ]
     assert_judged(exercise, 2, right, wrong)
@@ -34,7 +34,7 @@ def test_breakdowns():
         (model.change_vertex("JAM", changes="JAMMED = 1"), "only the time that it had left"),
         (model.change_vertex("CLEAR", changes="JAMMED = 0"), "noted afresh"),
         (model.change_edge("CLEAR", "BEGIN", when="QUEUE > 0"), "only if none is paused"),
-        (model.remove_edge("CLEAR", "BEGIN"), "CLEAR must look for work"),
+        (model.remove_edge("CLEAR", "BEGIN"), "CLEAR look for work"),
         (model.change_edge("SEND", "BEGIN", when="not PRINTING"), "No job may begin"),
     ]
     assert_judged(exercise, 3, [by_length_of_jam.change_edge("CLEAR", "END", delay="DUE - clock")], wrong)

@@ -73,7 +73,7 @@ def test_a_bug_hunt():
         (mended.change_edge("ENTER", "START", priority=5), "the same doctor"),
         (
             mended.change_edge("START", "LEAVE", delay=clinic.edge("START", "LEAVE").delay),
-            "a rate and a mean",
+            "draws `exponential(4)`",
         ),
     ]
     assert_judged(exercise, 4, [other.preempt("ENTER", "START")], wrong)

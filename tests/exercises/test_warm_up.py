@@ -38,7 +38,7 @@ def test_welchs_curve():
         (lambda runs, window: np.mean(runs, axis=0), "not been smoothed"),
         (lambda runs, window: smooth(runs[0], 2 * window + 1), "only the first run"),
         (lambda runs, window: smooth(np.mean(runs, axis=0), max(1, window)), "on each side"),
-        (lambda runs, window: np.mean(runs, axis=1), "along each run"),
+        (lambda runs, window: np.mean(runs, axis=1), "length should be 5"),
     ]
     assert_judged(
         master("12"), 3, [lambda runs, window: smooth(np.mean(runs, axis=0), 2 * window + 1)], wrong

@@ -45,6 +45,7 @@ class Checks:
         self.seed = seed
         self.solution: Any = None
         self.parts: list[Part] = []
+        self.first_hidden: int | None = None
         self.function: WatchedFunction | None = None
         self._recordings, self._may_record, self._stop_early = recordings, may_record, stop_early
         self._suspected: list[tuple[Part, list[str]]] = []
@@ -240,8 +241,12 @@ class Checks:
         if mismatch is None or self._stop_early:
             self.expect(mismatch is None, name, "", weight=weight)
             return None
-        self.parts.append(model_feedback.failed_part(name, weight, mismatch, mistakes, hint))
-        return self.parts[-1]
+        part = model_feedback.failed_part(name, weight, mismatch, mistakes, hint)
+        # A fault that failed an earlier part may fail this one too, and this one's hint would then mislead.
+        if not all(earlier.passed for earlier in self.parts):
+            part.hint = ""
+        self.parts.append(part)
+        return part
 
 
 Check = Callable[[Any, Checks], None]

@@ -15,21 +15,21 @@ _GOOD, _BAD, _NEUTRAL = "#2e8b47", "#d9534f", "#888"
 def mark_html(mark: Mark) -> Markup:
     """Styled inline, in colours that suit a light or a dark page."""
     colour = _NEUTRAL if not mark.answered else _GOOD if mark.score == mark.points else _BAD
-    first = next(iter(mark.failures), None)
-    parts = (_part_html(part, in_full=part is first) for part in mark.parts)
+    parts = (_part_html(part, mark.parts[:at]) for at, part in enumerate(mark.parts))
     heading = tag("div", bold(mark.headline), " ", with_code(mark.remark))
     return _boxed(colour, heading, *parts)
 
 
-def _part_html(part: Part, in_full: bool) -> Markup:
+def _part_html(part: Part, earlier: Sequence[Part]) -> Markup:
+    """Only the first failure explains its step, and no advice is given twice."""
     name = f"{part.name} (a hidden check)" if part.hidden else part.name
     if part.passed:
         return tag("div", tag("b", "✓ ", style=f"color:{_GOOD}"), name)
     details = [tag("div", with_code(part.message))]
     heading, advice = part.advice
-    if advice:
+    if advice and all(part.advice != other.advice for other in earlier):
         details.append(tag("div", bold(heading), " ", with_code(advice)))
-    if part.event and in_full:
+    if part.event and all(other.passed for other in earlier):
         # The explanation was built from escaped text, by the marker's own views.
         details.append(tag("details", tag("summary", "What that step did"), Markup(part.event)))
     return tag(

@@ -86,6 +86,9 @@ class Task:
                 score, remark = None, f"The check could not judge this answer: {error_text(error)}"
         if checks.function and checks.function.is_blank:
             return self._blank_mark()
+        if checks.first_hidden is not None:
+            for part in checks.parts[checks.first_hidden :]:
+                part.hidden = True
         return Mark(self.number, self.title, self.points, score, checks.parts, remark)
 
     def _make_checks(self, answer: Any, checks: Checks, hidden: bool) -> None:
@@ -99,15 +102,11 @@ class Task:
             answer = checks.function = WatchedFunction(answer)
         assert self.check
         self.check(answer, checks)
+        _raise_unreported_failure(checks)
         if hidden and self.hidden_check:
-            shown, checks.solution = len(checks.parts), self.solution
-            try:
-                self.hidden_check(answer, checks)
-            finally:
-                for part in checks.parts[shown:]:
-                    part.hidden = True
-        if checks.function and (problem := checks.function.take_problem()):
-            raise AnswerFailed(problem)
+            checks.solution, checks.first_hidden = self.solution, len(checks.parts)
+            self.hidden_check(answer, checks)
+            _raise_unreported_failure(checks)
 
     def _answers_fault(self, error: Exception, answer: Any, checks: Checks) -> Part | None:
         """What is wrong with the answer, where that explains an error in the check's own code."""
@@ -129,6 +128,11 @@ class Task:
                 f"one, so keep the result: `{self.variable} = {self.variable}.{_AN_EDIT[self.kind]}(...)`."
             )
         return self.unanswered(advice)
+
+
+def _raise_unreported_failure(checks: Checks) -> None:
+    if checks.function and (problem := checks.function.take_problem()):
+        raise AnswerFailed(problem)
 
 
 def _as_kind(answer: Any, kind: str) -> Any:
