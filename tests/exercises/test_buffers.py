@@ -7,11 +7,11 @@ def test_catch_the_overwrite():
     wrong = [
         ("PUT - GOT < slots", "still sound"),
         ("PUT % slots < slots", "stays in range"),
-        ("PUT <= slots", "while all is well"),
+        ("PUT <= slots", "Yours breaks at step 18"),
         ("PUT - GOT <= 6", "too late"),
         ("PUT - GOT > slots", "false from the start"),
         ("PUT - GOT =< slots", "cannot read `PUT - GOT =< slots`"),
-        ("PUT - TAKEN <= slots", "no variable or setting is named TAKEN"),
+        ("PUT - TAKEN <= slots", "TAKEN"),
     ]
     assert_judged(master("07"), 1, ["not PUT > GOT + len(RING)"], wrong)
 
@@ -45,7 +45,7 @@ def test_blocking():
         (model.remove_edge("SHIP", "MOVE"), "although the buffer has a free place"),
         (model.change_edge("CUTEND", "MOVE", when="B <= room"), "more than `room`"),
         (model.change_edge("CUTEND", "MOVE", when="B < room"), "although the welder is idle"),
-        (losing.add_edge("CUTEND", "SCRAP", when="B >= room + W"), "is not lost"),
+        (losing.add_edge("CUTEND", "SCRAP", when="B >= room + W"), "HELD should be 1"),
         (model.change_edge("SHIP", "MOVE", priority=0), "does the weld go first"),
     ]
     assert_judged(exercise, 3, [model.condense("CUT").preempt("CUTEND", "MOVE")], wrong)

@@ -17,7 +17,7 @@ def test_a_two_stage_line():
         (clinic.change_component("give", stacked=True), "side by side"),
         (clinic.change_component("hall", capacity=0), "should have no limit"),
         (clinic.change_component("test", time="uniform(3, 8)"), "wrong distribution"),
-        (clinic.change_component("seats", name="sofa"), "no component is named `seats`"),
+        (clinic.change_component("seats", name="sofa"), "No component is named `seats`"),
     ]
     assert_judged(exercise, 2, [clinic.add_component(Queue("door", 0), before="hall")], wrong)
 
@@ -35,7 +35,7 @@ def test_the_stacked_booth():
         (forecourt.change_component("pumps", stacked=False), "wait for the one in front"),
         (forecourt.change_component("pumps", places=1), "two pumps"),
         (forecourt.change_component("lane", capacity=5), "More than three cars"),
-        (Line("No lane", [parts[0], Process("pumps", 5), parts[3]]), "no component is named `lane`"),
+        (Line("No lane", [parts[0], Process("pumps", 5), parts[3]]), "No component is named `lane`"),
     ]
     assert_judged(exercise, 3, [Line("A path", parts)], wrong)
 

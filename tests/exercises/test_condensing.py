@@ -29,7 +29,7 @@ def test_the_car_wash():
         ),
         (small.change_vertex("LEAVE", changes="WASHED += 1; _go = 1; Q -= 1"), "without a car"),
         (small.change_vertex("LEAVE", changes="S += 1; _go = Q > 0; Q -= _go; S -= _go"), "count each car"),
-        (small.change_variable("S", 2), "start at the setting"),
+        (small.change_variable("S", 2), "changes the setting `machines`"),
     ]
     assert_judged(exercise, 2, [wash.remove_edge("START", "LOOK").condense("START").condense("LOOK")], wrong)
 
@@ -81,7 +81,7 @@ def test_the_job_shop_in_three_vertices():
     wrong = [
         (merged, "left to merge"),
         (no_table.change_variable("MTIME", small.state["MTIME"]), "was not filled in"),
-        (small.replace(start=[3, 2, 4, 3, 1]), "S[0] should be 4"),
+        (small.replace(start=[3, 2, 4, 3, 1]), "S[0] should be 5"),
         (small.remove_edge("RUN", "ENTER"), "needs an edge to ENTER"),
     ]
     assert_judged(

@@ -4,13 +4,13 @@ from tests.exercises.harness import assert_judged, master
 
 
 def causes(question, answer):
-    return [part.mistake for part in master("02").judge(question, answer).failures if not part.hidden]
+    return [part.mistake for part in master("02").judge(question, answer).failures if part.mistake]
 
 
 def test_one_slip_is_given_one_cause():
     shop, shuttle = (master("02").namespace[name] for name in ("shop", "shuttle"))
     for question, answer, words in [
-        (1, shop.change_vertex("FINISH", changes="BUSY = 0"), "count the bicycle"),
+        (1, shop.change_vertex("FINISH", changes="BUSY = 0"), "not counted the bicycle"),
         (1, shop.change_edge("BRING", "BRING", delay="exponential(mean_gap)"), "does not use the stream"),
         (3, shuttle.change_edge("COME", "GO", when="WAITING >= seats"), "already away"),
         (3, shuttle.change_vertex("BACK", changes=""), "`HERE` becomes 1"),
@@ -38,13 +38,13 @@ def test_finishing_the_graph():
         shop.change_vertex("FINISH", name="END", changes="DONE = DONE + 1; BUSY -= 1"),
     ]
     wrong = [
-        (shop.remove_edge("FINISH", "BEGIN"), "nothing sets them to work"),
-        (shop.change_edge("FINISH", "BEGIN", when=""), "needs a condition"),
+        (shop.remove_edge("FINISH", "BEGIN"), "free while a bicycle waits"),
+        (shop.change_edge("FINISH", "BEGIN", when=""), "have its condition"),
         (shop.remove_edge("BRING", "BRING"), "never draws from the stream `arrivals`"),
-        (shop.change_vertex("FINISH", changes="DONE += 1"), "must free the mechanic"),
+        (shop.change_vertex("FINISH", changes="DONE += 1"), "not freed the mechanic"),
         (
             shop.change_edge("BRING", "BRING", delay="exponential(20, stream='arrivals')"),
-            "does not use the setting",
+            "changes the setting `mean_gap`",
         ),
     ]
     assert_judged(exercise, 1, right, wrong)
@@ -55,9 +55,9 @@ def test_several_mechanics():
     shop = exercise.namespace["bigger_shop"]
     wrong = [
         (exercise.namespace["shop"], "A mechanic is free"),
-        (shop.change_edge("BRING", "BEGIN", when="BUSY <= mechanics"), "More repairs are under way"),
+        (shop.change_edge("BRING", "BEGIN", when="BUSY <= mechanics"), "more than the number of mechanics"),
         (shop.change_vertex("FINISH", changes="BUSY = 0; DONE += 1"), "BUSY should be 2"),
-        (shop.change_edge("BRING", "BEGIN", when="BUSY < 2"), "A mechanic is free"),
+        (shop.change_edge("BRING", "BEGIN", when="BUSY < 2"), "changes the setting `mechanics`"),
     ]
     assert_judged(exercise, 2, [shop.preempt("BRING", "BEGIN").preempt("FINISH", "BEGIN")], wrong)
 

@@ -76,8 +76,8 @@ def test_thinning():
     )
     wrong = [
         (looping(f"exponential(1 / {rate})"), "leaps over the rush"),
-        (looping("exponential(2 / (low + high))"), "mean is not enough"),
-        (thinned.change_edge("MAYBE", "ENTER", when=f"random() < {rate}"), "Nearly every candidate"),
+        (looping("exponential(2 / (low + high))"), "spread evenly"),
+        (thinned.change_edge("MAYBE", "ENTER", when=f"random() < {rate}"), "keep each with probability"),
         (thinned.change_edge("MAYBE", "ENTER", when=f"random() > {rate} / high"), "comes at night"),
         (thinned.change_edge("MAYBE", "MAYBE", source="ENTER"), "die out"),
         (thinned.change_edge("MAYBE", "MAYBE", delay="exponential(high)"), "too rare"),

@@ -36,7 +36,7 @@ def test_a_fourth_job_type():
         (model.replace(data={"NETWORK": [*shop.data["NETWORK"], 4, 0.3, 2, 0.9, 5, 0]}), "half of each"),
         (
             model.change_edge("INPUT", "INPUT", when="I < 14").change_edge("INPUT", "ENTER", when="I == 14"),
-            "read them all",
+            "read every row",
         ),
     ]
     assert_judged(exercise, 2, [model.change_vertex("ENTER", changes=enter.format(0.7))], wrong)

@@ -57,7 +57,7 @@ def test_real_coverage():
     wrong = [
         ({"bills": 0.95, "waits": 0.95}, "what the intervals promise"),
         ({**right, "waits": 1 - right["waits"]}, "share that miss"),
-        ({**right, "bills": 0.75}, "what 1.96 gives"),
+        ({**right, "bills": 0.75}, "made with 1.96"),
         ({**right, "bills": 83}, "not a percentage"),
         ({**right, "bills": 1.0}, "its own mean"),
     ]

@@ -55,7 +55,7 @@ def test_batch_means_by_hand():
         (lambda values, warmup, batches: interval(values, 0, batches), "warm-up is still in"),
         (partial(interval, split=lambda kept, _: kept), "every value as independent"),
         (partial(interval, split=lambda kept, n: [kept[at::n] for at in range(n)]), "all over the run"),
-        (partial(interval, quantile=1.96), "not 1.96"),
+        (partial(interval, quantile=1.96), "about 1.96"),
         (partial(interval, ddof=0), "n - 1"),
         (lambda values, warmup, batches: 3, "the mean and the half-width"),
     ]
@@ -71,7 +71,7 @@ def test_an_interval_that_keeps_its_promise():
 
     right = [partial(batched, first=1000, batches=5), lambda readings: ends(batch_means(readings[300:]))]
     wrong = [
-        (partial(batched, first=0, batches=20), "cold start is still in"),
+        (partial(batched, first=0, batches=20), "cold start still in"),
         (partial(batched, first=500, batches=3500), "too narrow"),
         (lambda readings: (min(readings[500:]), max(readings[500:])), "wider than it need be"),
     ]

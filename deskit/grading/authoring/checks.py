@@ -1,6 +1,6 @@
 """The checks that a question makes. Each one is a part of the question, and carries a share of its points."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from math import inf
@@ -132,7 +132,7 @@ class Checks:
         weight: float = 1,
     ) -> bool:
         """Pass if a short run matches the solution's, which `deskit release` records under this name."""
-        with self._using(model, name, weight):
+        with self._using(model, observe, name, weight):
             scenario = Scenario(observe, until, frozen.mapping(streams, "streams"), seed)
             varied = model.with_settings(settings) if settings else model
             if self._may_record:
@@ -154,7 +154,7 @@ class Checks:
                     lambda mended: not probes.against_recording(mended, observe, until, recording["rows"]),
                 )
                 if settings and not unused:
-                    model_feedback.blame_unused_setting(part, model, settings)
+                    model_feedback.blame_unused_setting(self.parts, model, settings)
         return self.parts[-1].passed
 
     def invariant(
@@ -170,7 +170,7 @@ class Checks:
         weight: float = 1,
     ) -> bool:
         """Pass if it holds at the end of every instant. With `ties`, delays are rounded so that times tie."""
-        with self._using(model, name, weight):
+        with self._using(model, [invariant], name, weight):
             varied = model.with_settings(settings)
             perturbation = Perturbation(tie_grid(varied, self.seed) if ties else 0.0)
             runs = (Run(varied, self.seed + extra, perturbation) for extra in range(_SEEDS))
@@ -192,7 +192,8 @@ class Checks:
         weight: float = 1,
     ) -> bool:
         """Pass if the two behave alike. `observe` may map the reference's names to the student's."""
-        with self._using(model, name, weight):
+        theirs = observe.values() if isinstance(observe, Mapping) else observe
+        with self._using(model, theirs, name, weight):
             if with_own_streams(reference) == reference:
                 model = with_own_streams(model)
             pair = reference.with_settings(settings), model.with_settings(settings)
@@ -211,7 +212,7 @@ class Checks:
                 part.mistake = "Your logic seems right, but your random draws differ."
                 part.message += " Draw from the streams that the question names, as often as it does."
             elif settings:
-                model_feedback.blame_unused_setting(part, model, settings)
+                model_feedback.blame_unused_setting(self.parts, model, settings)
         return self.parts[-1].passed
 
     def run(self, model: BaseModel, until: float, **options: Any) -> Result:
@@ -226,13 +227,12 @@ class Checks:
         return result
 
     @contextmanager
-    def _using(self, model: BaseModel, name: str, weight: float) -> Iterator[None]:
+    def _using(self, model: BaseModel, observe: Iterable[str], name: str, weight: float) -> Iterator[None]:
         """A model that cannot be used in this part fails the part, and not the whole question."""
         try:
             yield
         except DeskitError as error:
-            part = model_feedback.unusable_part(name, weight, model, error)
-            self.expect(False, name, part.message, part.mistake, weight)
+            self.expect(False, name, *model_feedback.why_unusable(model, observe, error), weight)
 
     def _report(
         self, name: str, weight: float, mismatch: probes.Mismatch | None, mistakes: Mistakes, hint: str

@@ -1,6 +1,5 @@
 """Explaining a mismatch: what is wrong, which step did the harm, and what the evidence says of the cause."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -119,16 +118,25 @@ class Diagnosis:
 
     def cause(self, mistakes: Mapping[str, str]) -> str:
         """The first misconception whose condition is true at the end of the instant, or "" if none is."""
-        observed, wrong = _names_in(*self._mismatch.observe), _names_in(*self._wrong)
+        observed, wrong = self._read_by(*self._mismatch.observe), self._read_by(*self._wrong)
         for mistake, condition in mistakes.items():
             # A condition on values that are all as they should be is true of the solution too.
-            reads = _names_in(condition)
+            reads = self._read_by(condition)
             if not condition or (wrong and reads & observed and not reads & wrong):
                 continue
             with suppress(DeskitError):
                 if self._engine.observer(condition)():
                     return mistake
         return ""
+
+    def _read_by(self, *expressions: str) -> set[str]:
+        model, names = self._mismatch.run.model, set[str]()
+        for text in expressions:
+            try:
+                names |= model.reads(text) - set(model.settings) - {"clock"}
+            except DeskitError:  # it is the name of a whole array or list, or the model lacks what it reads
+                names.add(text)
+        return names
 
 
 def _error(expected: Any, value: Any, last: Any) -> float:
@@ -141,11 +149,6 @@ def _error(expected: Any, value: Any, last: Any) -> float:
     if not differences([""], [expected], [value]):
         return 0
     return value - expected if isinstance(value, int | float) and isinstance(expected, int | float) else 1
-
-
-def _names_in(*expressions: str) -> set[str]:
-    """The variables and figures that expressions read, without the functions that they call."""
-    return {name for text in expressions for name in re.findall(r"\b[A-Za-z_][\w.]*+(?!\()", text)}
 
 
 def _written(value: Any) -> str:

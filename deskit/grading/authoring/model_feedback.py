@@ -1,7 +1,7 @@
 """The part that a failed check of a model gives: what is wrong, and its cause if there is evidence."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -23,7 +23,7 @@ Mistakes = str | Mapping[str, str]
 One that has no condition has no evidence either, so it is only ever given as a hint.
 """
 
-LACKS_A_NAME = "The model lacks a name that the question gives."
+_LACKS_A_NAME = "The model lacks a name that the question gives."
 
 
 def failed_part(name: str, weight: float, mismatch: Mismatch, mistakes: Mistakes, hint: str) -> Part:
@@ -45,13 +45,18 @@ def failed_part(name: str, weight: float, mismatch: Mismatch, mistakes: Mistakes
     )
 
 
-def blame_unused_setting(part: Part, model: BaseModel, varied: Mapping[str, Any]) -> None:
-    """Name a setting that the check changed, and that the model never reads."""
+def blame_unused_setting(parts: Sequence[Part], model: BaseModel, varied: Mapping[str, Any]) -> None:
+    """Blame the last part on a setting that its check changed, and that the model never reads.
+
+    An earlier part that failed for another reason leaves the cause in doubt.
+    """
     changed = model.with_settings(varied).settings
     text = repr([value for key, value in model.arguments().items() if key not in ("name", "settings")])
     for setting, value in model.settings.items():
         if changed[setting] != value and not re.search(rf"\b{re.escape(setting)}\b", text):
-            part.mistake = f"This check changes the setting `{setting}`, and your model does not use it."
+            mistake = f"This check changes the setting `{setting}`, and your model does not use it."
+            if all(part.passed or part.mistake == mistake for part in parts[:-1]):
+                parts[-1].mistake = mistake
             return
 
 
@@ -71,18 +76,19 @@ def blame_unused_stream(part: Part, stream: str) -> None:
     part.mistake = "A random draw is missing, or does not use the stream that the question names."
 
 
-def unusable_part(name: str, weight: float, model: BaseModel, error: DeskitError) -> Part:
-    """The part for a model that a check could not even start."""
-    if error.kind != "unknown name":
-        return Part(name, weight, False, str(error))
-    owner, dot, figure = error.name.partition(".")
-    message = f"Your model has nothing named `{error.name}`, which this check needs."
-    if isinstance(model, Line) and dot:
-        titles = {component.name: component.title for component in model.components}
-        message = f"In your line, no component is named `{owner}`. It has {', '.join(titles)}."
-        if owner in titles:
-            message = f"{titles[owner]} has no `{figure}`, so it is not the kind that the question describes."
-    return Part(name, weight, False, message, LACKS_A_NAME)
+def why_unusable(model: BaseModel, observe: Iterable[str], error: DeskitError) -> tuple[str, str]:
+    """The message and the cause for a model on which a check could not even start."""
+    if isinstance(model, Line):
+        components = {component.name: component for component in model.components}
+        for owner, figure in re.findall(r"\b([A-Za-z_]\w*)\.([a-z_]+)", " ".join(observe)):
+            if owner not in components:
+                return f"No component is named `{owner}`. Your line has {', '.join(components)}.", _LACKS_A_NAME
+            if figure not in components[owner].figures:
+                message = f"{components[owner].title} has no `{figure}`, which this check looks at."
+                return message, f"`{owner}` is not the kind of component that the question describes."
+    if error.kind == "unknown name":
+        return f"Your model has nothing named `{error.name}`, which this check needs.", _LACKS_A_NAME
+    return str(error), ""
 
 
 def mismatch_of(divergence: Divergence, names: list[str]) -> Mismatch | None:
