@@ -1,4 +1,7 @@
-"""What must hold for every exercise. DESKIT_SEEDS=20 tries the solutions on that many seeds."""
+"""What must hold for every exercise.
+
+DESKIT_SEEDS=20 tries the solutions on that many seeds, and DESKIT_MUTATE_EVERY=1 tries every mutant.
+"""
 
 import os
 import re
@@ -8,6 +11,7 @@ import pytest
 from deskit import library, load
 from deskit.grading.authoring.loaded_exercise import load_exercise
 from deskit.grading.authoring.release import released
+from deskit.validation.mutation.search import mutate
 from tests.exercises.harness import FOLDER, MASTERS, master
 
 each_master = pytest.mark.parametrize("path", MASTERS, ids=lambda path: path.stem)
@@ -56,3 +60,12 @@ def _condensed(model, vertex):
         return model.condense(vertex)
     except ValueError:
         return None
+
+
+@each_master
+def test_no_mutant_gets_past_the_checks_that_students_see(path):
+    report = mutate(
+        master(path.name[:2]), hidden=False, every=int(os.environ.get("DESKIT_MUTATE_EVERY", "40"))
+    )
+    assert report.outcomes["caught"]
+    assert not report.survivors

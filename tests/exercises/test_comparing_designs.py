@@ -93,7 +93,6 @@ def test_keep_the_designs_in_step():
         (entering(f"IN += 1\nif Q < chairs:\n    Q += 1\n    put(LINE, IN, {draw})"), "Draw for everyone"),
         (overwritten, "next arrival overwrites it"),
         (visits("exponential(12, stream='arrivals')"), "a stream of their own"),
-        
         (visits("exponential(8)"), "changes the clinic"),
         (exercise.namespace["depot"], "Keep the setting `chairs`"),
         (entering(f"IN += 1; Q += 1; put(LINE, IN, {draw})"), "rule about the chairs"),

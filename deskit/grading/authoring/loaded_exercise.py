@@ -93,9 +93,6 @@ def load_exercise(path: Path, variant: int | None = None) -> LoadedExercise:
     return loaded
 
 
-load_paper = load_exercise
-
-
 class Catalogue:
     """The exercises that can be marked: the masters in a folder, or else the ones that ship."""
 

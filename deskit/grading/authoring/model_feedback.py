@@ -11,9 +11,8 @@ from deskit.grading.authoring.diagnosis import Diagnosis
 from deskit.grading.authoring.draws import Call, call_text, drawing, steady_calls
 from deskit.grading.authoring.marks import Part
 from deskit.grading.authoring.probes import Mismatch, Run
-from deskit.graphs.checker import check as read_graph
-from deskit.graphs.model import EventGraph
 from deskit.kernel.errors import DeskitError
+from deskit.language.findings import check
 from deskit.language.model import BaseModel
 from deskit.lines.model import Line
 
@@ -82,7 +81,10 @@ def why_unusable(model: BaseModel, observe: Iterable[str], error: DeskitError) -
         components = {component.name: component for component in model.components}
         for owner, figure in re.findall(r"\b([A-Za-z_]\w*)\.([a-z_]+)", " ".join(observe)):
             if owner not in components:
-                return f"No component is named `{owner}`. Your line has {', '.join(components)}.", _LACKS_A_NAME
+                return (
+                    f"No component is named `{owner}`. Your line has {', '.join(components)}.",
+                    _LACKS_A_NAME,
+                )
             if figure not in components[owner].figures:
                 message = f"{components[owner].title} has no `{figure}`, which this check looks at."
                 return message, f"`{owner}` is not the kind of component that the question describes."
@@ -109,8 +111,7 @@ def side_by_side(divergence: Divergence) -> Any:
 
 
 def _checker_warning(model: BaseModel) -> str:
-    warnings = read_graph(model).warnings if isinstance(model, EventGraph) else []
-    telling = (warning for warning in warnings if warning.kind not in ("unused", "tie"))
+    telling = (warning for warning in check(model).warnings if warning.kind not in ("unused", "tie"))
     return next((f"The model checker adds: {warning.message}" for warning in telling), "")
 
 

@@ -38,7 +38,7 @@ def edits_of(
     `constants` gives the number that a name is replaced by. `may_change` is asked about each line's number.
     """
     tree = ast.parse(source)
-    found = {ast.unparse(tree): Edit("", "", 0)}
+    original_text, found = ast.unparse(tree), dict[str, Edit]()
     for parent, field, position, node in list(_places(tree)):
         if not may_change(node.lineno):
             continue
@@ -53,7 +53,7 @@ def edits_of(
             changed = ast.unparse(ast.fix_missing_locations(tree))
             setattr(parent, field, original)
             found.setdefault(changed, Edit(changed, _description(node, replacement), node.lineno))
-    return list(found.values())[1:]
+    return [edit for text, edit in found.items() if text and text != original_text]
 
 
 def nearby_numbers(number: float, is_a_bound: bool = False) -> list[float]:
