@@ -4,7 +4,11 @@ from tests.exercises.harness import assert_judged, master
 
 
 def causes(question, answer):
-    return [part.mistake for part in master("02").judge(question, answer).failures if part.mistake]
+    return [
+        part.mistake
+        for part in master("02").judge(question, answer).failures
+        if part.mistake and not part.hidden
+    ]
 
 
 def test_one_slip_is_given_one_cause():
