@@ -17,11 +17,11 @@ def test_one_slip_is_given_one_cause():
         (1, shop.change_vertex("FINISH", changes="BUSY = 0"), "not counted the bicycle"),
         (1, shop.change_edge("BRING", "BRING", delay="exponential(mean_gap)"), "does not use the stream"),
         (3, shuttle.change_edge("COME", "GO", when="WAITING >= seats"), "already away"),
-        (3, shuttle.change_vertex("BACK", changes=""), "`HERE` becomes 1"),
+        (3, shuttle.change_vertex("BACK", changes=""), "`HERE` has not become 1"),
     ]:
         assert {words in cause for cause in causes(question, answer)} == {True}, words
     resets = master("02").namespace["bigger_shop"].change_vertex("FINISH", changes="BUSY = 0; DONE += 1")
-    assert "up and down by one" in causes(2, resets)[0]
+    assert "up and down by one" in master("02").judge(2, resets).failures[0].hint
 
 
 def test_feedback_blames_neither_the_script_nor_a_bystander():

@@ -97,7 +97,8 @@ class Diagnosis:
                 f"{name} should be {_written(expected)}, but in your model it is {_written(found)}"
                 for name, expected, found in list(self._wrong.values())[:_MOST_VALUES_TO_NAME]
             ]
-        return f"At time {mismatch.time:.6g}, {'. Also, '.join(what)}. {self._whereabouts()}"
+        others = "".join(f" Also, {other}." for other in what[1:])
+        return f"At time {mismatch.time:.6g}, {what[0]}. {self._whereabouts()}{others}"
 
     def _whereabouts(self) -> str:
         places = [f"step {step.number}, {event_text(step.event, step.args)}" for step in self.suspects]
