@@ -12,17 +12,6 @@ from deskit.kernel.errors import SimulationError
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.language.model import BaseModel
 
-__all__ = [
-    "Contender",
-    "Divergence",
-    "Runner",
-    "end_of_instant",
-    "first_difference",
-    "next_time",
-    "race",
-    "watcher",
-]
-
 _MOST_STEPS_IN_AN_INSTANT = 20_000
 # A model is taken to be going nowhere once it has used this many steps for each of the other's.
 _MOST_STEPS_FOR_ONE = 200

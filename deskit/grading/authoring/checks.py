@@ -9,6 +9,7 @@ from typing import Any
 from deskit.analysis.equivalence.equivalent import equivalent, tie_grid
 from deskit.analysis.runs.result import Result
 from deskit.analysis.runs.running import run
+from deskit.analysis.runs.simulation_table import SimulationTable
 from deskit.grading.authoring import model_feedback, probes
 from deskit.grading.authoring.answers import AnswerFailed
 from deskit.grading.authoring.calls import NoResult, WatchedFunction
@@ -17,6 +18,7 @@ from deskit.grading.authoring.marks import Part
 from deskit.grading.authoring.model_feedback import Mistakes
 from deskit.grading.authoring.probes import Run
 from deskit.grading.authoring.scenarios import Scenario
+from deskit.grading.authoring.tables import table_parts
 from deskit.grading.authoring.values import alike, mistakes_behind, written
 from deskit.kernel import frozen
 from deskit.kernel.errors import DeskitError, shortened
@@ -213,6 +215,24 @@ class Checks:
                 part.message += " Draw from the streams that the question names, as often as it does."
             elif settings:
                 model_feedback.blame_unused_setting(self.parts, model, settings)
+        return self.parts[-1].passed
+
+    def table(
+        self,
+        given: Any,
+        expected: SimulationTable,
+        name: str,
+        *,
+        starter: Any = None,
+        tolerance: float = 0.005,
+        weight: float = 1,
+    ) -> bool:
+        """Mark a simulation table cell by cell, and name the first wrong cell.
+
+        Each cell that `starter` leaves blank earns an equal share of the weight.
+        """
+        for part in table_parts(given, expected, name, starter, tolerance, weight):
+            self.expect(part.passed, part.name, part.message, weight=part.weight, hint=part.hint)
         return self.parts[-1].passed
 
     def run(self, model: BaseModel, until: float, **options: Any) -> Result:

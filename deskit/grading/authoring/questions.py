@@ -20,6 +20,7 @@ KINDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "text": ("text in quotes", lambda answer: isinstance(answer, str)),
     "list": ("a list", lambda answer: isinstance(answer, list)),
     "dict": ("a dict", lambda answer: isinstance(answer, dict)),
+    "table": ("a list of rows, or a pandas table", lambda answer: isinstance(answer, list | dict)),
     "function": ("a function", callable),
 }
 _USABLE = "The answer can be used"
