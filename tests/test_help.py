@@ -39,7 +39,7 @@ PACKAGE = Path(deskit.__file__).parent
 WITH_EXAMPLES = [
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
     for path in sorted(PACKAGE.rglob("*.py"))
-    if ">>> " in path.read_text("utf-8")
+    if re.search(r">>> (?!.*\+SKIP|from |import )", path.read_text("utf-8"))
 ]
 
 
