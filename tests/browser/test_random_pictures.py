@@ -5,9 +5,8 @@ def test_the_menus_and_sliders_redraw_the_pictures(lab):
     page = lab.run("Inversion()", "Lattice()")
     inversion, lattice = page.locator(".dk-picture-panel").first, page.locator(".dk-picture-panel").nth(1)
     inversion.get_by_role("combobox", name="variate").select_option("uniform(3, 8)")
-    inversion.locator('[data-control="U"] .widget-readout').fill("0.8")
-    page.keyboard.press("Enter")
-    expect(inversion).to_contain_text("U = 0.8 gives x = 7.")
+    inversion.get_by_role("slider", name="U", exact=True).press("End")
+    expect(inversion).to_contain_text("U = 0.99 gives x = 7.95.")
 
     lattice.get_by_role("combobox", name="generator").select_option("RANDU")
     lattice.get_by_role("combobox", name="view").select_option("triples")

@@ -46,6 +46,8 @@ async function embedControls({ model, root, channel, signal }) {
     place.append(view.el);
     view.trigger("displayed");
     for (const part of place.querySelectorAll('[role="slider"], select')) part.ariaLabel = place.dataset.label ?? name;
+    // ipywidgets lets the reading of this kind of slider be typed over, and then ignores what was typed.
+    place.querySelector(".widget-readout")?.removeAttribute("contenteditable");
     // The control sends its own message. Ours follows it, so its answer shows that the panel is up to date.
     view.listenTo(control, "change:index", () => setTimeout(() => channel.sendWhenFree({ action: "ping" })));
     signal.addEventListener("abort", () => view.remove());

@@ -175,7 +175,8 @@ class BaseController(ABC, Generic[Run]):
     def _note(self, problem: str) -> Markup:
         alert = self.outcome.alerts(problem)
         if self.predictions.mode and not self.session.is_over:
-            return joined([alert, self.remark, self.predictions.prompt(self.session)])
+            # The prompt keeps its place among the elements, and so its box keeps the focus.
+            return joined([tag("div", alert, self.remark), self.predictions.prompt(self.session)])
         return joined([alert, self.remark, self._outlook(problem)])
 
     @abstractmethod
