@@ -29,7 +29,7 @@ dependencies:
   - pytest>=8.4
   - python-dateutil>=2.8.2
   - scipy>=1.13
-  - simpy>=4.1
+  - simpy>=4.1,<4.2
   - tomli-w>=1.0
   - traitlets>=5.14
   - pip

@@ -1,5 +1,6 @@
 """A Jupyter kit for learning discrete-event simulation, one event at a time."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -111,11 +112,27 @@ display.VIEWS.update(
     differences_figure="deskit.views.figures.differences",
     fit_plot="deskit.views.figures.fits",
     gantt_figure="deskit.views.figures.gantt",
+    live_playback="deskit.programs.playback",
     model_bundle="deskit.views.static_output",
     simulation_html="deskit.views.tables.simulation",
     simulation_text="deskit.views.tables.simulation",
+    step_cell="deskit.widgets.stepper.magic",
     welch_figure="deskit.views.figures.welch",
 )
+
+
+def _stepper_magic(line: str, cell: str) -> Any:
+    """Run a SimPy cell as it stands, and open the stepper where it calls `env.run`.
+
+    `%%stepper run=3` opens the cell's third run, and `%%stepper from=500` records from time 500.
+    """
+    __tracebackhide__ = True
+    return display.view("step_cell")(sys.modules["IPython"].get_ipython(), line, cell)
+
+
+# In a notebook IPython is already loaded. Anywhere else it is not wanted.
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    _shell.register_magic_function(_stepper_magic, "cell", "stepper")
 
 
 def __getattr__(name: str) -> Any:

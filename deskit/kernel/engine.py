@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from math import inf
 from operator import itemgetter
-from sys import intern
+from sys import intern, modules
 from typing import Any, NamedTuple, Protocol
 
 from deskit.kernel import frozen, limits
@@ -257,12 +257,19 @@ class Model(Protocol):
     def new_engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> Engine: ...
 
 
+def is_environment(model: object) -> bool:
+    """Say whether it is a `simpy.Environment`. Whoever has one has imported SimPy, so deskit need not."""
+    return "simpy" in modules and isinstance(model, modules["simpy"].Environment)
+
+
 def start(
     model: Model, seed: int | None, replication: int, perturbation: Perturbation = UNDISTURBED
 ) -> Engine:
     """A new run of the model, with its first events on the list."""
     if not hasattr(model, "new_engine"):
         hint = f" Open it first, with load({model!r})." if isinstance(model, str) else ""
+        if is_environment(model):
+            hint = " A SimPy environment runs only once, so give replicate a function that makes one."
         raise ModelError(f"Expected a model, but got {frozen.describe(model)}.{hint}")
     seed = model.seed if seed is None else frozen.whole(seed, "The seed")
     return model.new_engine(seed, frozen.whole(replication, "The replication"), perturbation)

@@ -1,13 +1,24 @@
 """A run that a program can move through, one step at a time."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from deskit.kernel import frozen
-from deskit.kernel.engine import Model, start
+from deskit.kernel.abilities import Moment, Movable
+from deskit.kernel.display import view
+from deskit.kernel.engine import Model, is_environment, start
+from deskit.kernel.errors import ModelError
 from deskit.kernel.future import Pending
 from deskit.kernel.records import Step
 from deskit.kernel.timeline import Timeline
+
+if TYPE_CHECKING:
+    from simpy import Environment
+
+
+def refuse_a_seed(seed: int | None, replication: int) -> None:
+    if seed is not None or replication:
+        raise ModelError("A SimPy program draws its own random numbers, so give the seed to the program.")
 
 
 class Simulation:
@@ -16,8 +27,11 @@ class Simulation:
     A step that fails raises SimulationError and changes nothing. A step that breaks an invariant raises it
     too, but stands, so that the state can be seen.
 
+    A SimPy program takes one of SimPy's events in a step, and prints as it always does. Going back reads a
+    record, and runs no code again. A step of it that fails stands, and is its last.
+
     Args:
-        model: An event graph or a line.
+        model: An event graph, a line or a `simpy.Environment`.
         seed: The seed of its random streams. By default it is the model's own.
         replication: Which of the independent runs for that seed to make, from 0.
 
@@ -29,9 +43,16 @@ class Simulation:
         ('ENTER', 5.0, 1)
     """
 
-    def __init__(self, model: Model, seed: int | None = None, replication: int = 0) -> None:
-        self._engine = start(model, seed, replication)
-        self._timeline = Timeline(self._engine, is_shown=False)
+    def __init__(self, model: "Model | Environment", seed: int | None = None, replication: int = 0) -> None:
+        if is_environment(model):
+            refuse_a_seed(seed, replication)
+            self._timeline: Movable = view("live_playback")(model, "alone")
+        else:
+            self._timeline = Timeline(start(cast(Model, model), seed, replication), is_shown=False)
+
+    @property
+    def _engine(self) -> Moment:
+        return self._timeline.engine
 
     def step(self) -> Step | None:
         """Run the next event and return the record of it, or None if the list is empty."""

@@ -44,7 +44,10 @@ def path_plot(names: Sequence[str], samples: Sequence[Sample], time_unit: str) -
     lanes = [_corners(samples, lane) for lane in range(len(names))]
     ranges = list(map(_range, lanes))
     left = 8 + max(text_width(_tick(end), FONT_SIZE) for ends in ranges for end in (*ends, 99))
-    x = Scale([0, now or 1], round(left + (widest if is_beside else 0)), _WIDTH - 4)
+    start = samples[0].start
+    x = Scale(
+        [start, now if now > start else start + 1], round(left + (widest if is_beside else 0)), _WIDTH - 4
+    )
     height = max(_LOWEST_LANE, (_HEIGHT - _TIME_AXIS - _LINE * sum(map(len, titles))) // len(names))
     parts, top = [], 0
     for name, title, corners, ends in zip(names, titles, lanes, ranges, strict=True):
@@ -57,9 +60,9 @@ def path_plot(names: Sequence[str], samples: Sequence[Sample], time_unit: str) -
         parts += [Axes(x, y).frame(x_ticks=[], y_ticks=ticks), *_lane(Axes(x, y), corners, now)]
         top += height
     parts += [
-        text(0, x.first, top + 13),
+        text(time_text(start) if start else 0, x.first, top + 13),
         text(time_label(time_unit), (x.first + x.last) / 2 - 16, top + 13, "middle"),
-        text(time_text(now) if now else "", _WIDTH, top + 13, "end"),
+        text(time_text(now) if now > start else "", _WIDTH, top + 13, "end"),
     ]
     return plot(_WIDTH, top + _TIME_AXIS, f"{', '.join(names)} over time", *parts)
 

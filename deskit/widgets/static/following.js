@@ -29,7 +29,7 @@ export function reveal(slot, groups, toTheMiddle) {
 
 export function follow(slot) {
   if (slot.scrollHeight <= slot.clientHeight && slot.scrollWidth <= slot.clientWidth) return;
-  const current = slot.querySelector(".dk-picture .current");
+  const current = slot.querySelector(":is(.dk-picture, .dk-source) .current");
   if (current) {
     const near = slot.querySelectorAll(".involved, .ran, .edge:is(.true, .false) text");
     reveal(slot, [[current, ...near], [current]], true);

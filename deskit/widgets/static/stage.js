@@ -13,6 +13,7 @@ const stagesOf = (root) => [...root.querySelectorAll(".dk-stage")];
 const pageZoom = (stage) => stage.getBoundingClientRect().width / stage.offsetWidth;
 
 export function zooming({ root }) {
+  if (!byRole(root, "fit")) return;
   const setMode = (mode) => {
     root.dataset.zoom = mode;
     byRole(root, "fit").ariaPressed = mode === "fit";

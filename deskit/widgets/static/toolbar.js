@@ -2,7 +2,7 @@
 
 const STEPPING_KEYS = { ArrowRight: "step", ArrowLeft: "back", Home: "reset", Escape: "close" };
 const SHORTEST_PLAY_INTERVAL_MS = 50;
-const ACTIONS_THAT_LET_PLAY_GO_ON = ["view", "open", "unfold", "follow"];
+const ACTIONS_THAT_LET_PLAY_GO_ON = ["view", "open", "unfold", "unfold_processes", "follow", "watch"];
 
 export const byRole = (root, role) => root.querySelector(`[data-role="${role}"]`);
 

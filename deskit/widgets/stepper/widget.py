@@ -1,20 +1,28 @@
 """The stepper widget."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import traitlets
 from markupsafe import Markup
 
 from deskit.kernel import frozen
+from deskit.kernel.engine import is_environment
 from deskit.kernel.errors import ModelError, SimulationError
 from deskit.kernel.future import Pending
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
+from deskit.kernel.simulation import refuse_a_seed
 from deskit.language.model import BaseModel
 from deskit.widgets.base.assets import STATIC, script, styles
 from deskit.widgets.base.panel import Message, Panel
+from deskit.widgets.stepper.base_controller import BaseController
 from deskit.widgets.stepper.controller import Controller
-from deskit.widgets.stepper.session import Session
+from deskit.widgets.stepper.session import BaseSession, Session
+
+if TYPE_CHECKING:
+    from simpy import Environment
+
+    from deskit.programs.playback import Playback
 
 _STEPS_TO_TRY = 20
 
@@ -25,6 +33,10 @@ class Stepper(Panel):
     `model` is an event graph or a line. `seed` and `replication` choose its random numbers. `watch` lists
     the expressions to plot and trace. The panel opens at step `at`, on the `view` "graph", "trace" or
     "settings". `predict` is "event" or "value", to be asked before each step.
+
+    `model` may also be a `simpy.Environment`, in place of a call of `env.run`. The panel then shows the
+    program's source, and `watch` names numbers such as "len(till.queue)". To step a whole SimPy cell as
+    it stands, put `%%stepper` on its first line.
 
     The methods do what the buttons do, and like them they show a failure in the panel. `steps` is a
     trait, so it can be observed, or linked to a slider.
@@ -37,7 +49,7 @@ class Stepper(Panel):
     """
 
     _esm = script(STATIC / "stepper.js")
-    _css = styles("stepper.css", "tables.css", "lines.css")
+    _css = styles("stepper.css", "tables.css", "lines.css", "program.css")
 
     steps = traitlets.CInt(help="How many steps have been taken. Setting it goes to that step.").tag(
         sync=True
@@ -45,7 +57,7 @@ class Stepper(Panel):
 
     def __init__(
         self,
-        model: BaseModel,
+        model: "BaseModel | Environment",
         seed: int | None = None,
         replication: int = 0,
         watch: str | Sequence[str] | None = None,
@@ -54,8 +66,17 @@ class Stepper(Panel):
         view: str = "graph",
         predict: bool | str = False,
         _perturbation: Perturbation = UNDISTURBED,
+        _playback: "Playback | None" = None,
     ) -> None:
-        self._controller = controller = Controller(Session(model, seed, replication, watch, _perturbation))
+        controller: BaseController[Any]
+        if is_environment(model):
+            from deskit.widgets.stepper.program import ProgramController, ProgramSession
+
+            refuse_a_seed(seed, replication)
+            controller = ProgramController(ProgramSession(cast("Environment", model), watch, _playback))
+        else:
+            controller = Controller(Session(cast(BaseModel, model), seed, replication, watch, _perturbation))
+        self._controller = controller
         controller.on_view({"key": view})
         controller.on_predict({"key": "event" if predict is True else predict or ""})
         frozen.whole(at, "at")
@@ -64,8 +85,9 @@ class Stepper(Panel):
         super().__init__("dk-stepper", controller.page())
 
     @property
-    def _session(self) -> Session:
-        return self._controller.session
+    def _session(self) -> BaseSession:
+        session: BaseSession = self._controller.session
+        return session
 
     @traitlets.validate("steps")
     def _go_to_the_step(self, proposal: Mapping[str, Any]) -> int:
@@ -112,7 +134,7 @@ class Stepper(Panel):
 
     def back(self) -> None:
         """Undo the last step."""
-        self.goto(max(0, self.steps - 1))
+        self.goto(max(self._session.first, self.steps - 1))
 
     def goto(self, n: int) -> None:
         """Go to the state after `n` steps, or to the end of a run that has fewer."""
@@ -135,14 +157,17 @@ class Stepper(Panel):
 
     def follow(self, entity: int) -> None:
         """In a line, mark the entity with that number and say where it is. 0 stops following."""
-        self._session.scene.whereabouts(self._session.engine, frozen.whole(entity, "The entity's number"))
+        if not isinstance(self._controller, Controller):
+            raise ModelError("Only a line has entities to follow.")
+        session = self._controller.session
+        session.scene.whereabouts(session.engine, frozen.whole(entity, "The entity's number"))
         self._controller.followed = entity
         self._move(lambda: None)
 
     @property
-    def model(self) -> BaseModel:
-        """The model, with any settings that were changed in the panel."""
-        return self._session.model
+    def model(self) -> Any:
+        """The model, with any settings that were changed in the panel, or the SimPy environment."""
+        return self._controller.session.model
 
     @property
     def clock(self) -> float:
