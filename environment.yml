@@ -18,6 +18,7 @@ dependencies:
   - jupyter_client>=8.6
   - jupyterlab>=4.4
   - lark>=1.2
+  - llvmlite>=0.45
   - markupsafe>=2.1
   - matplotlib-base>=3.9
   - openpyxl>=3.1

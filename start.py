@@ -29,6 +29,10 @@ def install(extras: str) -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--editable", f".{extras}"], cwd=HERE):
         sys.exit("The installation failed, for the reason above. It needs an internet connection.")
+    # Long runs are quicker with this extra. It has no wheel for some machines, and deskit works without it.
+    fast = [*pip, "--only-binary", "llvmlite", "--editable", ".[fast]"]
+    if subprocess.call(fast, cwd=HERE, stderr=subprocess.DEVNULL):
+        print("llvmlite could not be installed, so long runs will take longer.")
     stamp.touch()
 
 

@@ -22,7 +22,8 @@ import start
 lab = import_module("deskit.cli.lab")
 TOP = Path(__file__).parents[1]
 PROJECT = tomllib.loads((TOP / "pyproject.toml").read_text("utf-8"))["project"]
-NEEDED = {canonicalize_name(r.name): r.specifier for r in map(Requirement, PROJECT["dependencies"])}
+USUAL = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["fast"]]
+NEEDED = {canonicalize_name(r.name): r.specifier for r in map(Requirement, USUAL)}
 
 
 def imported_packages():

@@ -18,6 +18,7 @@ from deskit.language.lists import RecordList
 from deskit.language.loop import large_heap
 from deskit.language.loop.cache import Loops
 from deskit.language.loop.writer import Purpose
+from deskit.language.native.changeover import Changeover
 from deskit.language.program import Module, Program
 from deskit.language.workspace import WorkspaceEngine
 
@@ -28,7 +29,7 @@ class GraphEngine(WorkspaceEngine):
     def __init__(self, program: Program, loops: Loops, streams: Streams, traced: Sequence[str]) -> None:
         """A `traced` expression is nan, and no error, while one of its subscripts is out of range."""
         super().__init__(program.scope, program.events, program.ties, streams)
-        self._program, self._loops = program, loops
+        self._program, self._loops, self._changeover = program, loops, Changeover(self)
         self._plain = self._load(program.plain)
         self._recording: dict[str, Callable[..., None]] = {}
         self._calling: list[str] = []
@@ -74,6 +75,11 @@ class GraphEngine(WorkspaceEngine):
         self.workspace.names["note"] = self.journal
         with self.workspace.reporting_to(self.journal.changed):
             self._recording[event](*args)
+
+    def run_native(self, bounds: RunBounds) -> bool:
+        changeover = self._changeover
+        translation = changeover.may_pay(bounds) and changeover.translation(self._program, bounds)
+        return changeover.run(translation, self, bounds) if translation else False
 
     def run_fast(self, bounds: RunBounds) -> None:
         if self.steps < self._trouble_until or self.streams.perturbation != UNDISTURBED:

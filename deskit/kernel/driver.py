@@ -1,12 +1,13 @@
 """The one driver of runs: it takes an engine forward, quickly where it can and a step at a time otherwise.
 
-`Driver._run_fast` is the only caller of `Engine.run_fast`, so a quicker way to run plugs in there, and
-`run`, `replicate`, `Experiment` and `goto` all gain from it.
+`Driver._run_fast` is the only caller of `Engine.run_native` and `Engine.run_fast`, so `run`, `replicate`,
+`Experiment` and `goto` all gain from them.
 """
 
 from collections.abc import Callable, Iterator, Mapping
 from math import inf, nextafter
 from sys import float_info, maxsize
+from time import perf_counter
 
 from deskit.kernel import limits
 from deskit.kernel.engine import Engine, RunBounds
@@ -73,6 +74,21 @@ class Driver:
 
         It is "until", "steps", "vertex", "condition" or "empty", or else "pause" at the step `pause_at`.
         """
+        self._start_timing()
+        stopped = self._advance(rule, pause_at)
+        self._count_effort()
+        return stopped
+
+    def _start_timing(self) -> None:
+        self._timed_from = self._engine.steps, perf_counter()
+
+    def _count_effort(self) -> None:
+        (steps, began), effort = self._timed_from, self._engine.effort
+        self._start_timing()
+        effort.steps += self._timed_from[0] - steps
+        effort.seconds += self._timed_from[1] - began
+
+    def _advance(self, rule: StopRule, pause_at: int) -> str:
         engine, vertex, heap = self._engine, rule.vertex, self._engine.future.heap
         if vertex is not None and vertex not in engine.occurrences:
             raise unknown_name(f"No vertex is named {vertex}.", vertex, engine.occurrences)
@@ -80,9 +96,9 @@ class Driver:
         last_step = min(pause_at, maxsize if rule.steps is None else rule.steps)
         patience = limits.STEPS_WITHOUT_STOP_RULE if rule == NO_RULE else maxsize
         until = float_info.max if rule.until is None else float(rule.until)
-        bounds = RunBounds(
-            min(last_step, patience), until, vertex, rule.occurrence, rule.condition, self._paths
-        )
+        goal = min(patience, maxsize if rule.steps is None else rule.steps), until
+        stops = vertex, rule.occurrence, rule.condition
+        bounds = RunBounds(min(last_step, patience), until, *stops, self._paths, goal, self._report)
         tests_each_step = bool(engine.invariants) or (vertex, condition) != (None, None)
         broken = engine.broken_invariants()
         # A fast run tests only what a step changes, so it would miss a rule that is met from the start.
@@ -106,7 +122,8 @@ class Driver:
 
     def repeat(self, last_step: int) -> None:
         """Go to a step that this run has reached before, so that nothing needs testing on the way."""
-        bounds = RunBounds(last_step, float_info.max, None, 1, None, self._paths)
+        bounds = RunBounds(last_step, float_info.max, None, 1, None, self._paths, (last_step, float_info.max))
+        self._start_timing()
         while self._engine.steps < last_step and self._engine.future:
             self._move(bounds, tests_each_step=False, may_hurry=True)
 
@@ -136,19 +153,13 @@ class Driver:
     def _run_fast(self, bounds: RunBounds) -> bool:
         """Let the engine take many steps at once, and say whether it took any."""
         engine, first, until = self._engine, self._engine.steps, bounds.until
-        if bounds.last_step - first <= _SHORTEST_FAST_RUN:
+        if bounds.last_step - first <= _SHORTEST_FAST_RUN and engine.backend != "native":
             return False
         if engine.clock < engine.warmup:
             until = min(until, nextafter(engine.warmup, -inf))
-        # A fast run begins by copying the state, which a large state must be given the time to repay.
-        longest = LONGEST_FAST_RUN * (1 + engine.entries_held() // _MANY_ENTRIES)
-        # Early fast runs are short, since a stream that is first used in one is slow until the next.
-        last = first + min(longest, _GROWTH * first, engine.steps_clear_of_a_stuck_clock())
-        last = min(last, bounds.last_step - 1)
-        if last > first:
-            engine.run_fast(bounds._replace(last_step=last, until=until))
-        taken, heap = engine.steps - first, engine.future.heap
-        went_all_the_way = engine.steps == last or not heap or heap[0][0] > until
+        bounds = bounds._replace(last_step=bounds.last_step - 1, until=until)
+        went_all_the_way = self._run_native(bounds) or self._run_python(bounds)
+        taken = engine.steps - first
         if taken < (_SHORTEST_FAST_RUN if went_all_the_way else _LONGEST_REST):
             self._next_fast_run = engine.steps + self._rest
             self._rest = min(2 * self._rest, _LONGEST_REST)
@@ -157,6 +168,28 @@ class Driver:
         if taken:
             engine.latest = ()
         return taken > 0
+
+    def _run_native(self, bounds: RunBounds) -> bool:
+        engine, first = self._engine, self._engine.steps
+        if not (0 < first < bounds.last_step and engine.future.heap[0][0] <= bounds.until):
+            return False
+        self._count_effort()
+        is_native = engine.run_native(bounds)
+        engine.native_steps += engine.steps - first
+        self._start_timing()
+        return is_native
+
+    def _run_python(self, bounds: RunBounds) -> bool:
+        """Return whether it went as far as it was let go."""
+        engine, first, heap = self._engine, self._engine.steps, self._engine.future.heap
+        # A fast run begins by copying the state, which a large state must be given the time to repay.
+        longest = LONGEST_FAST_RUN * (1 + engine.entries_held() // _MANY_ENTRIES)
+        # Early fast runs are short, since a stream that is first used in one is slow until the next.
+        last = first + min(longest, _GROWTH * first, engine.steps_clear_of_a_stuck_clock())
+        last = min(last, bounds.last_step)
+        if last > first:
+            engine.run_fast(bounds._replace(last_step=last))
+        return engine.steps == last or not heap or heap[0][0] > bounds.until
 
 
 def _never_ending(engine: Engine) -> SimulationError:

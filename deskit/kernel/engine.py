@@ -2,8 +2,9 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
+from dataclasses import dataclass
 from math import inf
 from operator import itemgetter
 from sys import intern, modules
@@ -37,6 +38,17 @@ class RunBounds(NamedTuple):
     occurrence: int
     condition: str | None
     paths: Mapping[str, TimeAverage]
+    goal: tuple[float, float] = (inf, inf)
+    """The step and the time that the whole move is heading for, which may lie beyond a pause."""
+    report: Callable[[int, float], None] | None = None
+
+
+@dataclass
+class Effort:
+    """The steps that Python has taken, and how long they took."""
+
+    steps: int = 0
+    seconds: float = 0.0
 
 
 class Engine(Steppable, Rewindable, Observable):
@@ -56,6 +68,10 @@ class Engine(Steppable, Rewindable, Observable):
         """False for a run that nobody looks at on the way, which can leave out what only the screen uses."""
         self.latest: tuple[Any, ...] = ()
         """The entry that the last single step took from the list."""
+        self.backend = "auto"
+        self.runs_ahead = 0
+        """How many more runs like this one are to come, over which compiling would be repaid."""
+        self.effort, self.native_steps = Effort(), 0
         self._step_under_way = 0
         self.steps_at_this_time = 0
         self._stuck_on: dict[str, None] = {}
@@ -103,6 +119,10 @@ class Engine(Steppable, Rewindable, Observable):
         It ends after a step that breaks an invariant or meets the stop rule, and before one that fails.
         """
         return
+
+    def run_native(self, bounds: RunBounds) -> bool:
+        """Do as `run_fast` does, in machine code. Return False if that is left to Python."""
+        return False
 
     def entries_held(self) -> int:
         """Pending events, and entries in any lists that a fast run copies."""

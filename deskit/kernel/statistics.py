@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import inf, nan, sqrt
+from typing import ClassVar
 
 MEMBER_OF_A_FAMILY = re.compile(r"(.*)\[(0|-?[1-9][0-9]*)\]")
 
@@ -17,6 +18,8 @@ class Tally:
     min: float = nan
     max: float = nan
     _squares: float = field(default=0.0, repr=False)
+
+    keeps_values: ClassVar[bool] = False
 
     def add(self, value: float) -> None:
         self.extend((value,))
@@ -38,6 +41,14 @@ class Tally:
             count += 1.0
             total += value
         self.count, self.total, self.min, self.max, self._squares = int(count), total, least, most, squares
+
+    def totals(self) -> tuple[int, float, float, float, float]:
+        """The count, total, least, greatest and squares so far, for a loop that carries them on by itself."""
+        return self.count, self.total, self.min, self.max, self._squares
+
+    def resume(self, totals: tuple[int, float, float, float, float], values: Iterable[float]) -> None:
+        """Take back the totals from such a loop. It gives the new values too, if this tally keeps them."""
+        self.count, self.total, self.min, self.max, self._squares = totals
 
     @property
     def mean(self) -> float:

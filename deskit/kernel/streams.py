@@ -61,6 +61,9 @@ class CongruentialStream(Variates):
             return ((z >> (rule.modulus - 1).bit_length() - rule.bits) | 1) / (1 << rule.bits)
         return min((z or 0.5) / rule.modulus, _JUST_BELOW_ONE)
 
+    def skip(self, draws: int) -> None:
+        self._z = self._rule.jump(self._z, draws)
+
     def remainder(self) -> Congruential:
         """Return the generator whose numbers are those that this stream has yet to give."""
         return replace(self._rule, seed=self._z)
@@ -76,7 +79,7 @@ class ScriptedStream:
     """Answers a request for any variate with the script's next value."""
 
     def __init__(self, name: str, script: Script) -> None:
-        self._name, self._script, self._used = name, script, 0
+        self._name, self.script, self._used = name, script, 0
 
     def __getattr__(self, variate: str) -> Any:
         if variate not in VARIATES:
@@ -84,7 +87,7 @@ class ScriptedStream:
         return self._real
 
     def _real(self, *_parameters: object) -> float:
-        values, then = self._script.values, self._script.then
+        values, then = self.script.values, self.script.then
         if self._used >= len(values) and then != "repeat":
             ran_out = f"the stream {self._name} has run out after its {len(values)} scripted values"
             if then == "never":

@@ -16,7 +16,7 @@ _LARGEST_POISSON_MEAN = 1_000_000_000
 _MOST_TRIALS = 1_000_000_000
 _MOST_REJECTIONS = 10_000
 
-_normal_quantile = NormalDist().inv_cdf
+normal_quantile = NormalDist().inv_cdf
 
 
 def _refuse(name: str, need: str, *given: float) -> EventError:
@@ -56,7 +56,7 @@ class Variates(ABC):
     def normal(self, mean: float, sd: float) -> float:
         if not (-inf < mean < inf and 0 <= sd < inf):
             raise _refuse("normal", "a finite mean and an sd that is not negative", mean, sd)
-        return mean + sd * _normal_quantile(self.random())
+        return mean + sd * normal_quantile(self.random())
 
     def lognormal(self, mu: float, sigma: float) -> float:
         if not (-inf < mu < inf and 0 <= sigma < inf):
@@ -81,7 +81,7 @@ class Variates(ABC):
             return self._log_gamma_variate(shape + 1) + log(self.random()) / shape
         d = shape - 1 / 3
         for _ in range(_MOST_REJECTIONS):
-            z = _normal_quantile(self.random())
+            z = normal_quantile(self.random())
             v = (1 + z / sqrt(9 * d)) ** 3
             if v > 0 and log(self.random()) < z * z / 2 + d * (1 - v + log(v)):
                 return log(d * v)

@@ -75,7 +75,7 @@ class DataArray(Array):
     """Numbers that can be read by position, or one after another."""
 
     position = 0
-    _has_warned = False
+    has_warned = False
 
     def read(self) -> float:
         if self.position == len(self.cells):
@@ -100,8 +100,8 @@ class DataArray(Array):
             starts_over, self.position = self.position == len(self.cells), n
         else:
             starts_over = n > len(self.cells)
-        if starts_over and not self._has_warned:
-            self._has_warned = True
+        if starts_over and not self.has_warned:
+            self.has_warned = True
             warn(
                 f"{self.name} has only {len(self.cells):,} number(s), so reading starts over from the first."
             )

@@ -16,11 +16,16 @@ from deskit.language.model import BaseModel
 @dataclass
 class _KeptTally(Tally):
     kept: "array[float]" = field(default_factory=lambda: array("d"), compare=False)
+    keeps_values = True
 
     def extend(self, values: Iterable[float]) -> None:
         # A checkpoint's copy shares the array, so the count says how much of it stands.
         self.kept[self.count :] = array("d", new := list(values))
         super().extend(new)
+
+    def resume(self, totals: tuple[int, float, float, float, float], values: Iterable[float]) -> None:
+        self.kept[self.count :] = array("d", values)
+        super().resume(totals, values)
 
 
 def check_tally(model: BaseModel, name: object) -> str:

@@ -74,6 +74,7 @@ class Result:
         occurrences: How often each event occurred, by name.
         tallies: A summary of each tally, by name.
         generators: Each congruential generator as it stood at the end, for `model.after(result)`.
+        backend: "native" if machine code was asked for or took over, and otherwise "python".
     """
 
     def __init__(
@@ -95,6 +96,8 @@ class Result:
         with Progress(rule) as progress:
             self.stopped = Driver(engine, self._paths, progress.report).finish(rule)
         self._observations = {name: observations_of(engine, name) for name in keep}
+        self._backend_asked_for = engine.backend
+        self.backend = "native" if engine.native_steps or engine.backend == "native" else "python"
         self.steps, self.clock = engine.steps, engine.clock
         self.state: Mapping[str, Any] = engine.state()
         self.occurrences: Mapping[str, int] = frozen.Frozen(engine.occurrences)
@@ -238,7 +241,7 @@ class Result:
 
     def _restart(self) -> Engine:
         engine = start(self._model, self.seed, self.replication)
-        engine.warmup = self.warmup
+        engine.warmup, engine.backend = self.warmup, self._backend_asked_for
         return engine
 
     def __repr__(self) -> str:

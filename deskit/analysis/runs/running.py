@@ -9,6 +9,7 @@ from deskit.kernel.engine import start
 from deskit.kernel.errors import ModelError
 from deskit.kernel.stopping import NO_RULE, StopRule, as_time
 from deskit.language.model import BaseModel
+from deskit.language.native.changeover import checked_backend
 
 _RESULTS: dict[str, type[Result]] = {"line": LineResult}
 """The kinds of model whose results have more to say than the usual one."""
@@ -26,6 +27,7 @@ def run(
     occurrence: int = 1,
     condition: str | None = None,
     warmup: float = 0.0,
+    backend: str = "auto",
 ) -> Result:
     """Run a model until the first of the stop rules is met, or no event is left.
 
@@ -42,6 +44,8 @@ def run(
         occurrence: Which occurrence of `vertex` to stop after.
         condition: Stop after the first event that leaves this expression true.
         warmup: Leave what happens before this time out of the statistics.
+        backend: "python", or "native" for machine code. "auto" changes over if the run is long enough to
+            repay compiling. The results are the same.
 
     Returns:
         A result, which prints a summary. It has `.time_average("Q")`, `.tally("wait")`, `.values("wait")`,
@@ -54,7 +58,7 @@ def run(
         (0.34, 1.7)
     """
     rule = StopRule(until, steps, vertex, occurrence, condition)
-    return run_by_rule(model, rule, seed, replication, watch, warmup)
+    return run_by_rule(model, rule, seed, replication, watch, warmup, backend=backend)
 
 
 def run_by_rule(
@@ -65,11 +69,14 @@ def run_by_rule(
     watch: str | Sequence[str] | None,
     warmup: float,
     keep: Sequence[str] = (),
+    backend: str = "auto",
+    runs_ahead: int = 0,
 ) -> Result:
     """Make a run as `run` does, keeping the observations of the tallies in `keep`."""
     if rule.occurrence != 1 and rule.vertex is None:
         raise ModelError("occurrence= counts a vertex, so give vertex= too.")
     engine = start(model, seed, replication)
+    engine.backend, engine.runs_ahead = checked_backend(backend), runs_ahead
     if rule == NO_RULE:
         rule = StopRule(**model.stop)
     warmup = as_time(warmup, "warmup")

@@ -1,0 +1,105 @@
+"""Copying numbers, arrays, data and lists."""
+
+from array import array
+from itertools import starmap
+from struct import Struct
+from typing import Any
+
+from deskit.language.lists import RecordList
+from deskit.language.native.compiler.primitives import structure
+from deskit.language.native.layout import Layout
+from deskit.language.native.runtime.lists import RECORDS_IN_A_BLOCK, Block, Records
+from deskit.language.native.runtime.streams import Data
+from deskit.language.native.transfer.memory import WORD, Memory, letter, read
+from deskit.language.scope import Symbol
+from deskit.language.types import ArrayType, ListType
+
+
+class Variables:
+    def __init__(self, names: dict[str, Any], layout: Layout, memory: Memory, run: Any) -> None:
+        """An integer that does not fit a word raises OverflowError or struct.error."""
+        self._names, self._memory, self._run = names, memory, run
+        self._numbers: list[tuple[str, str]] = []
+        self._arrays: list[tuple[Any, array[Any]]] = []
+        self._readings: list[tuple[Any, Any]] = []
+        self.lists: list[tuple[RecordList, Any]] = []
+        """Each list, and the record that stands for it."""
+        for symbol, field in layout.symbols.items():
+            self._load(symbol, field, names[symbol.python])
+        for symbol, field in layout.in_order.items():
+            ordered = array(letter(symbol.type.element), sorted(names[symbol.python].cells))  # type: ignore[union-attr]
+            setattr(run, field, memory.hold(ordered))
+        for field, size in layout.rows.items():
+            setattr(run, field, memory.allocate(size))
+        widths = (len(records.type.fields) for records, _ in self.lists)
+        run.taken = memory.allocate(max(widths, default=1))
+        if layout.sorts:
+            run.scratch = memory.allocate(max([*layout.rows.values(), *(len(a) for _, a in self._arrays)]))
+
+    def _load(self, symbol: Symbol, field: str, value: Any) -> None:
+        kind, run = symbol.type, self._run
+        if isinstance(kind, ListType):
+            setattr(run, field, self._load_lists([value]))
+        elif isinstance(kind, ArrayType):
+            # The code trusts these sizes, so they are taken from the very cells that it is given.
+            shape = (len(value.cells),) if len(kind.shape) == 1 else kind.shape
+            for part, size in (("size", len(value.cells)), *enumerate(shape)):
+                setattr(run, f"{field}_{part}", size)
+            if kind.holds_lists:
+                setattr(run, field, self._load_lists(value.cells))
+                return
+            setattr(run, field, self._memory.hold(cells := array(letter(kind.element), value.cells)))
+            if symbol.role == "variable":
+                self._arrays.append((value, cells))
+            elif symbol.role == "data":
+                address, reading = self._memory.new(Data)
+                reading.position, reading.has_warned = value.position, value.has_warned
+                setattr(run, f"{field}_reading", address)
+                self._readings.append((value, reading))
+        else:
+            # ctypes would cut a large integer short in silence.
+            setattr(run, field, array(letter(kind), [value])[0])
+            if symbol.role == "variable":
+                self._numbers.append((symbol.python, field))
+
+    def _load_lists(self, lists: list[RecordList]) -> int:
+        address = self._memory.allocate(Records.WORDS * len(lists))
+        for position, source in enumerate(lists):
+            records = structure(Records).from_address(address + position * Records.WORDS * WORD)
+            load_records(records, source.type, source.plain(), self._memory)
+            self.lists.append((source, records))
+        return address
+
+    def store(self) -> None:
+        for name, field in self._numbers:
+            self._names[name] = getattr(self._run, field)
+        for target, cells in self._arrays:
+            target.cells[:] = cells.tolist()
+        for data, reading in self._readings:
+            data.position = reading.position
+        for target, records in self.lists:
+            target.restore(stored_records(records, target.type))
+
+
+def _format(kind: ListType) -> Struct:
+    return Struct("".join(map(letter, kind.types)))
+
+
+def load_records(records: Any, kind: ListType, entries: list[Any], memory: Memory) -> None:
+    size = RECORDS_IN_A_BLOCK if kind.order == "ranked" else max(1, len(entries))
+    starts = range(0, max(1, len(entries)), size)
+    records.size, records.blocks = len(entries), memory.allocate(Block.WORDS * len(starts))
+    records.last = records.last_possible = records.blocks + (len(starts) - 1) * Block.WORDS * WORD
+    for position, start in enumerate(starts if entries else ()):
+        block = structure(Block).from_address(records.blocks + position * Block.WORDS * WORD)
+        words = array("q", b"".join(starmap(_format(kind).pack, entries[start : start + size])))
+        block.floor = block.first = memory.hold(words)
+        block.end = block.ceiling = block.first + len(words) * WORD
+
+
+def stored_records(records: Any, kind: ListType) -> list[Any]:
+    entries: list[Any] = []
+    for address in range(records.blocks, records.last + 1, Block.WORDS * WORD) if records.size else ():
+        block = structure(Block).from_address(address)
+        entries += _format(kind).iter_unpack(read(block.first, block.end))
+    return entries
