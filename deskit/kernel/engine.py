@@ -38,7 +38,7 @@ class RunBounds(NamedTuple):
     occurrence: int
     condition: str | None
     paths: Mapping[str, TimeAverage]
-    goal: tuple[float, float] = (inf, inf)
+    goal: tuple[int, float] = (0, 0.0)
     """The step and the time that the whole move is heading for, which may lie beyond a pause."""
     report: Callable[[int, float], None] | None = None
 

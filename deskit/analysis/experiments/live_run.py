@@ -26,7 +26,7 @@ class LiveRun:
         self.totals: list[list[Slice]] = []
         self._paths = {text: TimeAverage(engine.warmup) for text in measures.watch}
         self._driver = Driver(engine, self._paths)
-        engine.is_shown = False
+        engine.is_shown, engine.backend = False, measures.backend
 
     @property
     def is_over(self) -> bool:

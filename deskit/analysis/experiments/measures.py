@@ -14,13 +14,14 @@ from deskit.kernel.engine import start
 from deskit.kernel.errors import ModelError, suggestion
 from deskit.kernel.stopping import StopRule
 from deskit.language.model import BaseModel
+from deskit.language.native.changeover import checked_backend
 
 Names = str | Sequence[str] | None
 ByTally = Mapping[str, float | Sequence[float]] | None
 Functions = Mapping[str, Callable[[Result], float]] | None
 
 STOP_RULES = ("steps", "vertex", "occurrence", "condition")
-_OPTIONS = "until seed watch final tally percentile service_level measure warmup workers".split()  # noqa: SIM905
+_OPTIONS = "until seed watch final tally percentile service_level measure warmup workers backend".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Measures:
     functions: Mapping[str, Callable[[Result], float]]
     options: Mapping[str, Any]
     """The seed, the warm-up and the stop rules, as `run` takes them."""
+    backend: str = "auto"
 
     @classmethod
     def of(
@@ -52,6 +54,7 @@ class Measures:
         service_level: ByTally = None,
         measure: Functions = None,
         warmup: float = 0.0,
+        backend: str = "auto",
         **stop: Any,
     ) -> "Measures":
         """With nothing asked for, the measures are the model's own watched expressions and tallies."""
@@ -73,6 +76,7 @@ class Measures:
             _by_tally(service_level, "service_level", 5, _as_limit),
             frozen.mapping(measure, "measure"),
             {"until": until, "seed": engine.streams.seed, "warmup": warmup, **stop},
+            checked_backend(backend),
         )
         measures.check(model)
         return measures
@@ -113,10 +117,13 @@ class Measures:
         """The tallies whose every observation is needed."""
         return list(dict.fromkeys(name for name, _ in (*self.percentiles, *self.service_levels)))
 
-    def run(self, model: BaseModel, replication: int) -> Result:
+    def run(self, model: BaseModel, replication: int, runs_ahead: int = 0) -> Result:
         stop = dict(self.options)
         seed, warmup, watch = stop.pop("seed"), stop.pop("warmup"), (*self.watch, *self.final)
-        return run_by_rule(model, StopRule(**stop), seed, replication, watch, warmup, self._kept)
+        rule = StopRule(**stop)
+        return run_by_rule(
+            model, rule, seed, replication, watch, warmup, self._kept, self.backend, runs_ahead
+        )
 
     def taken_from(self, result: Result) -> tuple[float, ...]:
         return (

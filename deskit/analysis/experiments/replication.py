@@ -42,6 +42,7 @@ def replicate(
     most: int = 10_000,
     workers: int | None = None,
     progress: bool | None = None,
+    backend: str = "auto",
     **stop: Any,
 ) -> pd.DataFrame:
     """Make `n` independent runs, and return a pandas table with a row for each.
@@ -68,6 +69,7 @@ def replicate(
         most: The most runs that `precision` may lead to.
         workers: How many processes to use. By default a long job uses every core.
         progress: Whether a long job shows its progress. By default it does if someone is watching.
+        backend: As for `run`. "auto" counts all the runs together, and one compilation serves them all.
         **stop: The other stop rules of `run`: steps, vertex, occurrence and condition.
 
     Example:
@@ -78,7 +80,16 @@ def replicate(
     """
     of_tallies: dict[str, Any] = {"tally": tally, "percentile": percentile, "service_level": service_level}
     measures = Measures.of(
-        model, until, seed, watch, final=final, measure=measure, warmup=warmup, **of_tallies, **stop
+        model,
+        until,
+        seed,
+        watch,
+        final=final,
+        measure=measure,
+        warmup=warmup,
+        backend=backend,
+        **of_tallies,
+        **stop,
     )
     targets = targets_of(precision, measures.columns)
     wanted, level = as_count(n, least=2 if targets else 1), as_level(level)
@@ -119,7 +130,7 @@ def sweep(
         watch: Expressions whose averages over time are measured.
         workers: How many processes to use. By default a long job uses every core.
         progress: Whether a long job shows its progress. By default it does if someone is watching.
-        **options: The other measures of `replicate`, its warmup, and its stop rules.
+        **options: The other measures of `replicate`, its warmup, its backend and its stop rules.
 
     Returns:
         A pandas table with a column for each setting, then "replication", then the measures.

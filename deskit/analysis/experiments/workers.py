@@ -19,6 +19,7 @@ from deskit.language.model import BaseModel
 
 SECONDS_WORTH_SHARING = 4.0
 """Starting workers takes about a second, so less work than this stays in this process."""
+_SECONDS_TO_COMPILE = 0.75
 
 
 class Job(NamedTuple):
@@ -81,13 +82,15 @@ class Replicator:
 
     def _outcomes(self, jobs: Sequence[Job]) -> Generator[Outcome, None, None]:
         on_dask = self._workers is None and _has_dask_client()
-        done, began = 0, perf_counter()
+        done, spent, longest = 0, 0.0, 0.0
         while done < len(jobs) and self._workers in (None, 1) and not on_dask:
-            yield attempt(jobs[done], self.measures)
-            done += 1
-            spent, left = perf_counter() - began, len(jobs) - done
-            # A model's first run includes writing its loop, so a moment's work is no guide to the rest.
-            is_long = spent > SECONDS_WORTH_SHARING / 4 and spent / done * left > SECONDS_WORTH_SHARING
+            began, left = perf_counter(), len(jobs) - done - 1
+            yield attempt(jobs[done], self.measures, left)
+            done, seconds = done + 1, perf_counter() - began
+            spent, longest = spent + seconds, max(longest, seconds)
+            # An early run includes writing or compiling the loop, so it is no guide to the rest.
+            each = (spent - longest) / (done - 1) if done > 1 else spent - _SECONDS_TO_COMPILE
+            is_long = spent > SECONDS_WORTH_SHARING / 4 and each * left > SECONDS_WORTH_SHARING
             if self._workers is None and is_long and left > 1:
                 break
         if done < len(jobs):
@@ -95,14 +98,22 @@ class Replicator:
                 yield from self._shared_out(jobs[done:], on_dask)
 
     def _shared_out(self, jobs: Sequence[Job], on_dask: bool) -> Generator[Outcome, None, None]:
-        from joblib import Parallel, delayed, parallel_config
+        from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 
         in_force = {name: value for name, value in vars(limits).items() if name.isupper()}
         with parallel_config(backend="dask") if on_dask else nullcontext():
             parallel = Parallel(n_jobs=self._workers or -1, return_as="generator")
+            workers = effective_n_jobs(self._workers or -1)
+            recipes = {key: Recipe.of(model) for key, model in {id(j.model): j.model for j in jobs}.items()}
             outcomes = parallel(
-                delayed(_attempt_elsewhere)(Recipe.of(job.model), job.replication, self.measures, in_force)
-                for job in jobs
+                delayed(_attempt_elsewhere)(
+                    recipes[id(job.model)],
+                    job.replication,
+                    self.measures,
+                    (len(jobs) - done) // workers,
+                    in_force,
+                )
+                for done, job in enumerate(jobs, 1)
             )
             try:
                 for outcome in outcomes:  # noqa: UP028 (yield from would close it outside the filter below)
@@ -133,18 +144,20 @@ def _built(recipe: Recipe, _thread: int) -> BaseModel:
 
 
 def _attempt_elsewhere(
-    recipe: Recipe, replication: int, measures: Measures, limits_in_force: Mapping[str, int]
+    recipe: Recipe, replication: int, measures: Measures, runs_ahead: int, limits_in_force: Mapping[str, int]
 ) -> Outcome:
     vars(limits).update(limits_in_force)
-    return attempt(Job(_built(recipe, threading.get_ident()), replication), measures)
+    return attempt(Job(_built(recipe, threading.get_ident()), replication), measures, runs_ahead)
 
 
-def attempt(job: Job, measures: Measures) -> Outcome:
+def attempt(job: Job, measures: Measures, runs_ahead: int = 0) -> Outcome:
     """A failure is returned and not raised, so the one reported is the first, whichever worker is quicker."""
     messages: list[str] = []
     with catching_warnings(messages.append):
         try:
-            return Outcome(measures.taken_from(measures.run(job.model, job.replication)), messages)
+            return Outcome(
+                measures.taken_from(measures.run(job.model, job.replication, runs_ahead)), messages
+            )
         except SimulationError as error:
             return Outcome((), messages, error)
 

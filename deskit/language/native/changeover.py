@@ -1,4 +1,4 @@
-"""Deciding when a run changes over to machine code. Importing this loads neither llvmlite nor the compiler."""
+"""Deciding when a run changes over to machine code. Importing this loads no compiler."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class _History(Effort):
 
 @dataclass
 class _Known:
-    """What has been worked out for one program. It must not refer to the program, which it would keep alive."""
+    """What has been worked out for one program. It does not refer to it, which would keep it alive."""
 
     nodes: int
     cells: int

@@ -86,7 +86,8 @@ class ExpressionPrinter(Printer):
             case name, [array] if name in _OF_AN_ARRAY:
                 return f"arrays.{_OF_AN_ARRAY[name]}({self.text(array)})"
             case "read" | "disk", [data, *rest]:
-                return f"streams.{node.name}({self.text(data)}_reading, {self._cells(data)}, {self.listed(rest)})"
+                reading = f"{self.text(data)}_reading, {self._cells(data)}"
+                return f"streams.{node.name}({reading}, {self.listed(rest)})"
             case "field", [Variable(symbol), Constant(field)]:
                 return self.temporary(symbol, field)
             case "field", [record, Constant(field)]:
@@ -130,7 +131,8 @@ class ExpressionPrinter(Printer):
             self._in_order(node.arguments[0]) if node.variate == "empirical" else self.listed(node.arguments)
         )
         if node.stream in self.program.scripted:
-            return f"streams.{'real' if node.type is float else 'integer'}_or_scripted({variate}, {stream}, {given})"
+            kind = "real" if node.type is float else "integer"
+            return f"streams.{kind}_or_scripted({variate}, {stream}, {given})"
         return f"{variate}({stream}, {given})"
 
     def _in_order(self, array: Expression) -> str:

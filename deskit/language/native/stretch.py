@@ -24,7 +24,7 @@ _MOST_SEARCHED = 2000
 
 
 def run_stretch(translation: Translation, engine: WorkspaceEngine, bounds: RunBounds) -> Ending:
-    """Take any number of steps. After "failed", the engine stands just before the step that Python must take."""
+    """Take any number of steps. After "failed", Python must take the next."""
     lengths = [len(each) for each in engine.workspace.containers if isinstance(each, RecordList)]
     if _room(len(engine.future), lengths) <= 0 or engine.steps_clear_of_a_stuck_clock() <= 0:
         return "cannot start"

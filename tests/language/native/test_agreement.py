@@ -198,9 +198,18 @@ def test_sums_too_large_for_a_word_are_left_to_python():
 
 
 @pytest.mark.parametrize(
-    "limit", ["PENDING_EVENTS", "LIST_ENTRIES", "STEPS_AT_ONE_TIME", "STREAMS", "TALLIES", "LOOP_PASSES_IN_ONE_STEP",
-              "CALL_DEPTH", "CALLS_IN_ONE_STEP"]
-)  # fmt: skip
+    "limit",
+    [
+        "PENDING_EVENTS",
+        "LIST_ENTRIES",
+        "STEPS_AT_ONE_TIME",
+        "STREAMS",
+        "TALLIES",
+        "LOOP_PASSES_IN_ONE_STEP",
+        "CALL_DEPTH",
+        "CALLS_IN_ONE_STEP",
+    ],
+)
 def test_limits_are_met_at_the_same_step(limit, monkeypatch):
     for name in ("TALLIES", "STREAMS"):
         monkeypatch.setattr(limits, name, 10_000)

@@ -2,7 +2,7 @@
 
 import ctypes
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from threading import RLock
 from typing import Any
@@ -24,6 +24,8 @@ _imported: dict[str, object] = {}
 class MachineCode:
     """A compiled function of one pointer. It lets other threads run meanwhile."""
 
+    call: Callable[[int], None]
+
     def __init__(
         self, module: Module, entry: Definition, arguments: Sequence[Value] = (), thorough: bool = False
     ) -> None:
@@ -31,7 +33,7 @@ class MachineCode:
         with _compiling:
             for name in module.imports.keys() - _imported.keys():
                 _imported[name] = function = _resolved(module.imports[name], module)
-                callable_ = function.call if isinstance(function, MachineCode) else function
+                callable_: Any = function.call if isinstance(function, MachineCode) else function
                 llvm.add_symbol(name, ctypes.cast(callable_, ctypes.c_void_p).value)
             # The engine owns the code, which lasts as long as it does.
             self._engine = _compiled(text, thorough)

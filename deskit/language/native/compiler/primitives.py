@@ -41,7 +41,7 @@ class Reals(Pointer):
 
 
 @cache
-def structure(kind: type[Pointer]) -> Any:
+def structure(kind: Any) -> Any:
     """Return the ctypes structure through which Python sees those fields. A pointer is an integer there."""
     fields = [(name, c_type(field)) for name, (_, field) in kind.FIELDS.items()]
     return type(kind.__name__, (ctypes.Structure,), {"_fields_": fields, "__slots__": ()})
