@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from deskit.language.native import changeover
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -16,3 +18,9 @@ def shared():
     if not folder.is_dir():
         pytest.skip("there is no shared/ folder beside the checkout")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_runs():
+    """Runs add up towards compiling, which would make a test's back end depend on the tests before it."""
+    changeover._histories.clear()

@@ -53,6 +53,7 @@ def fast_runs(longest=50):
 def everything(model, watch=(), warmup=0.0, **rule):
     """All that a run leaves behind, as text so that nan equals nan."""
     engine = start(model, None, 0)
+    engine.backend = "python"
     engine.warmup, paths = warmup, {text: TimeAverage(warmup) for text in watch}
     try:
         ending = Driver(engine, paths).finish(StopRule(**rule))
@@ -86,7 +87,7 @@ def agreed(model, watch=(), longest=50, **rule):
 
 def single_steps_taken(model, **rule):
     with patch.object(GraphEngine, "step", autospec=True, side_effect=Engine.step) as step:
-        return run(model, **rule).steps, step.call_count
+        return run(model, backend="python", **rule).steps, step.call_count
 
 
 @settings(max_examples=200)

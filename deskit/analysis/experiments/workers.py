@@ -19,7 +19,6 @@ from deskit.language.model import BaseModel
 
 SECONDS_WORTH_SHARING = 4.0
 """Starting workers takes about a second, so less work than this stays in this process."""
-_SECONDS_TO_COMPILE = 0.75
 
 
 class Job(NamedTuple):
@@ -82,14 +81,14 @@ class Replicator:
 
     def _outcomes(self, jobs: Sequence[Job]) -> Generator[Outcome, None, None]:
         on_dask = self._workers is None and _has_dask_client()
-        done, spent, longest = 0, 0.0, 0.0
+        done, spent, longest, began = 0, 0.0, 0.0, perf_counter()
         while done < len(jobs) and self._workers in (None, 1) and not on_dask:
-            began, left = perf_counter(), len(jobs) - done - 1
+            left = len(jobs) - done - 1
             yield attempt(jobs[done], self.measures, left)
-            done, seconds = done + 1, perf_counter() - began
+            done, seconds = done + 1, perf_counter() - began - spent
             spent, longest = spent + seconds, max(longest, seconds)
             # An early run includes writing or compiling the loop, so it is no guide to the rest.
-            each = (spent - longest) / (done - 1) if done > 1 else spent - _SECONDS_TO_COMPILE
+            each = (spent - longest) / (done - 1) if done > 1 else spent
             is_long = spent > SECONDS_WORTH_SHARING / 4 and each * left > SECONDS_WORTH_SHARING
             if self._workers is None and is_long and left > 1:
                 break
