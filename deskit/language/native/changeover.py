@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from functools import cache
@@ -75,7 +74,7 @@ def _refusal(reason: str) -> ModelError:
 
 @cache
 def _may_be_installed() -> bool:
-    return find_spec("llvmlite") is not None and sys.maxsize > 2**32
+    return find_spec("llvmlite") is not None and maxsize > 2**32
 
 
 @cache

@@ -29,4 +29,4 @@ def _introduce(family: Family, slot: Pointer, *index: int) -> None:
     for position, part in enumerate(index):
         slot[1 + position] = part
     family.wanted = slot + 1
-    slot[0] = ask(FIND_MEMBER, family)
+    slot[0] = ask(FIND_MEMBER, Pointer(family))

@@ -87,7 +87,7 @@ def allocate(words: int) -> Pointer:
 
 def release(memory: Pointer) -> None:
     if memory:
-        ask(RELEASE, memory)
+        ask(RELEASE, Pointer(memory))
 
 
 def spend(work: int) -> None:

@@ -61,7 +61,7 @@ def _next_above_zero(stream: Stream) -> Reals:
         elif stream.kind == CONGRUENTIAL:
             _multiply(stream, batch)
         else:
-            ask(FILL_STREAM, stream)
+            ask(FILL_STREAM, Pointer(stream))
         uniform, stream.resume_at = batch + stream.resume_at, 0
         stream.batches += 1
     return uniform
