@@ -53,8 +53,6 @@ class Diagnosis:
         found = sorted(at for at in harms.values() if at is not None)
         if not found:  # something was left undone, and any of the steps might have done it
             return [taken.step for taken in self._taken]
-        # The values that the harmful step spoiled are named first, since the others follow from them.
-        self._wrong = dict(sorted(self._wrong.items(), key=lambda item: harms[item[0]] != found[0]))
         if None in harms.values():
             return [taken.step for taken in self._taken[: found[0] + 1]]
         # A step that should never have come is as much the fault of the step that scheduled it.

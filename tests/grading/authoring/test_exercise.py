@@ -2,11 +2,13 @@
 
 import random
 import sys
+from pathlib import Path
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
 from deskit import Exercise, ModelError
+from deskit.grading.authoring.loaded_exercise import load_exercise
 from deskit.grading.authoring.variants import filled_in, variant_in, with_variant
 
 FIRST = 'from deskit import Exercise, load\nexercise = Exercise("quiz")\nstarter = load("carwash")'
@@ -146,3 +148,9 @@ def test_a_cell_can_be_made_another_variant():
     assert variant_in(other) == 345
     for unrelated in ('exercise = Exercise("a")', "%time variants", "f(variants=1)"):
         assert (variant_in(unrelated), with_variant(unrelated, 5)) == (None, unrelated)
+
+
+def test_a_frozen_notebook_of_format_2_still_checks():
+    exercise = load_exercise(Path(__file__).parents[2] / "samples" / "format-2" / "exercise.json")
+    right = exercise.namespace["starter"].change_vertex("ENTER", changes="LOST += Q == 2; Q = min(2, Q + 1)")
+    assert [exercise.judge(1, right.with_settings(machines=n)).score for n in (1, 2)] == [5, 2.5]
