@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from deskit.widgets.demonstrations.lattice import Lattice
     from deskit.widgets.demonstrations.question import Question
     from deskit.widgets.demonstrations.warm_up import WarmUpSlider
+    from deskit.widgets.editor import Editor
     from deskit.widgets.stepper import Stepper
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "CapacitySliders",
     "Congruential",
     "Edge",
+    "Editor",
     "Entry",
     "EventGraph",
     "Exercise",
@@ -88,6 +90,7 @@ __all__ = [
 # Imported on first use, so that the engine alone starts quickly and needs no widgets.
 _LAZY = {
     "CapacitySliders": "deskit.widgets.demonstrations.capacity",
+    "Editor": "deskit.widgets.editor",
     "Exercise": "deskit.grading.authoring.exercise",
     "Experiment": "deskit.widgets.demonstrations.experiment",
     "HundredIntervals": "deskit.widgets.demonstrations.hundred_intervals",
@@ -114,6 +117,7 @@ display.VIEWS.update(
     gantt_figure="deskit.views.figures.gantt",
     live_playback="deskit.programs.playback",
     model_bundle="deskit.views.static_output",
+    picture_file="deskit.views.printing",
     simulation_html="deskit.views.tables.simulation",
     simulation_text="deskit.views.tables.simulation",
     step_cell="deskit.widgets.stepper.magic",

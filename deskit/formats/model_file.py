@@ -13,6 +13,7 @@ from deskit.formats.python_file import save_python
 from deskit.graphs.model import EventGraph
 from deskit.graphs.parts import Edge, Vertex
 from deskit.kernel import frozen, limits
+from deskit.kernel.display import view
 from deskit.kernel.errors import ModelError, located, suggestion
 from deskit.kernel.sources import Congruential, Script, as_table
 from deskit.kernel.value import Value
@@ -22,6 +23,7 @@ from deskit.lines.model import Line
 
 FORMAT = 2
 """Format 2 only adds to format 1, so one reader serves both."""
+PICTURES = (".svg", ".pdf", ".png", ".tex", ".tikz")
 _OTHER_FORMATS = (".docx", ".gz", ".ipynb", ".md", ".mod", ".pkl", ".webp", ".xlsx", ".yaml", ".yml")
 _KINDS: dict[str, type[BaseModel]] = {maker.kind: maker for maker in (EventGraph, Line)}
 
@@ -32,8 +34,9 @@ def save(model: BaseModel, path: FilePath) -> None:
     Args:
         model: An event graph or a line.
         path: The file, which is replaced if it exists and is not read-only. A name that ends in .py gets
-            the Python that builds the model. One that promises another format, such as .svg, is refused.
-            Any other gets TOML.
+            the Python that builds the model. One in .svg, .pdf or .png gets its picture, and one in .tex
+            gets an event graph as TikZ. One that promises another format, such as .json, is refused. Any
+            other gets TOML.
 
     Example:
         >>> from tempfile import TemporaryDirectory
@@ -49,10 +52,15 @@ def save(model: BaseModel, path: FilePath) -> None:
     if suffix == ".py":
         save_python(model, path)
         return
+    if suffix in PICTURES:
+        content = view("picture_file")(model, suffix)
+        with replacing(as_path(path)) as file:
+            file.buffer.write(content)
+        return
     if _is_another_format(suffix):
         raise ModelError(
             f"{path}: save cannot write a {suffix} file. End the name in .toml, which load opens again, "
-            "or in .py for the Python that builds the model."
+            "in .py for the Python that builds the model, or in .svg, .pdf, .png or .tex for its picture."
         )
     text = to_toml(model)
     try:
@@ -77,7 +85,7 @@ def _is_another_format(suffix: str) -> bool:
 
 
 def to_toml(model: BaseModel) -> str:
-    table = {"format": FORMAT, "kind": model.kind, **_plain(model)}
+    table = {"format": FORMAT, "kind": model.kind, **plain(model)}
     parts = {key: table.pop(key) for key in ("vertices", "edges", "components") if key in table}
     # Left to itself, the writer puts short parts on one line each, above the settings.
     blocks = [f"[[{key}]]\n{_toml(part)}" for key, group in parts.items() for part in group]
@@ -147,16 +155,17 @@ def _numbers(source: object, folder: Path | None) -> object:
     return frozen.build(read_data, {**options, "path": path})
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """Return a model or a part as the dicts, lists, text and numbers that a file holds."""
     if isinstance(value, Component):
-        return {"kind": value.kind.lower(), **_plain(value.arguments())}
+        return {"kind": value.kind.lower(), **plain(value.arguments())}
     if isinstance(value, Value):
-        return _plain(value.arguments())
+        return plain(value.arguments())
     if isinstance(value, Script | Congruential):
         return as_table(value)
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    return [_plain(item) for item in value] if isinstance(value, tuple) else value
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, tuple) else value
 
 
 def _toml(table: dict[str, Any]) -> str:

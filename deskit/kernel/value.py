@@ -55,21 +55,23 @@ class Value:
     @cached_property
     def _identity(self) -> str:
         arguments = self.arguments().items()
-        return self._call(
+        return self.call_text(
             {name: value for name, value in arguments if name not in self._left_out_of_equality}
         )
 
-    def _call(self, arguments: Mapping[str, Any]) -> str:
-        parameters = self._parameters
+    @classmethod
+    def call_text(cls, arguments: Mapping[str, Any]) -> str:
+        """Return the call of the constructor with these arguments, whether or not it would accept them."""
+        parameters = cls._parameters
         written: list[tuple[str, Any]] = []
         for position, (name, value) in enumerate(arguments.items()):
-            in_place = list(parameters)[position] == name
+            in_place = list(parameters)[position : position + 1] == [name]
             by_position = in_place and parameters[name].kind is not Parameter.KEYWORD_ONLY
-            written.append(("" if by_position and position < self._positional else f"{name}=", value))
-        return _bracketed(f"{type(self).__name__}(", written, ")")
+            written.append(("" if by_position and position < cls._positional else f"{name}=", value))
+        return _bracketed(f"{cls.__name__}(", written, ")")
 
     def __repr__(self) -> str:
-        return self._call(self.arguments()) if self._left_out_of_equality else self._identity
+        return self.call_text(self.arguments()) if self._left_out_of_equality else self._identity
 
     def __eq__(self, other: object) -> bool:
         # Comparing the text keeps 0 and 0.0 apart: they give a variable different types.
@@ -120,7 +122,7 @@ def _wrong_call(kind: type[Value], given: tuple[Any, ...], named: dict[str, Any]
 def _literal(value: Any) -> str:
     if isinstance(value, Mapping):
         return _bracketed("{", [(f"{_literal(key)}: ", item) for key, item in value.items()], "}")
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return _bracketed("[", [("", item) for item in value], "]")
     if isinstance(value, float) and isinf(value):
         return f'float("{value}")'

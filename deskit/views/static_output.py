@@ -27,7 +27,7 @@ STYLES = {
 """The styles of each class of SVG. They use the colours of the page that it is on."""
 
 # An image cannot read the page's colours, but it is told whether the page is dark.
-_OWN_COLOURS = (_HERE / "standalone.css").read_text(encoding="utf-8")
+OWN_COLOURS = (_HERE / "standalone.css").read_text(encoding="utf-8")
 _MOST_ROWS = 16
 _DETAILS = (".busy", ".waiting", ".left", ".turned_away")
 
@@ -94,7 +94,7 @@ def _brief(value: Any) -> str:
 def standalone(svg: Markup) -> str:
     """Return a picture or a plot as an SVG file, which carries its own styles."""
     opening, _, rest = str(svg).partition(">")
-    styles = " ".join((STYLES[_attribute(svg, "class")] + _OWN_COLOURS).split())
+    styles = " ".join((STYLES[_attribute(svg, "class")] + OWN_COLOURS).split())
     return f'{opening} xmlns="http://www.w3.org/2000/svg"><style>{styles}</style>{rest}'
 
 

@@ -102,7 +102,7 @@ def test_the_frozen_line_of_format_1():
     assert (model.display_delay, model.seed, model.component("booth").stacked) == (1.5, 3, True)
 
 
-@pytest.mark.parametrize("name", ["w.svg", "w.PNG", "w.pdf", "w.json", "w.csv", "w.xlsx", "w.ipynb", "w.MOD"])
+@pytest.mark.parametrize("name", ["w.JPG", "w.json", "w.csv", "w.xlsx", "w.ipynb", "w.MOD"])
 def test_toml_is_not_saved_under_the_name_of_another_format(name, tmp_path):
     with pytest.raises(ModelError, match=r"End the name in \.toml"):
         save(load("carwash"), tmp_path / name)

@@ -70,6 +70,11 @@ def _plain(value: Any, depth: int) -> Any:
         return int(value) if isinstance(value, Integral) else float(value)
     if isinstance(value, BaseModel):
         return {"model": to_toml(value)}
+    if isinstance(getattr(type(value), "drawn_answer", None), property):
+        try:
+            return _plain(value.drawn_answer, depth)
+        except ModelError as error:
+            raise AnswerFailed(str(error)) from None
     if hasattr(value, "columns") and hasattr(value, "to_dict"):
         return _plain(value.to_dict("list"), depth + 1)
     if isinstance(getattr(value, "half_width", None), Real) and isinstance(

@@ -4,7 +4,9 @@
 (() => {
   const WIDGET = "application/vnd.jupyter.widget-view+json";
   const INTERRUPTS = ["notebook:interrupt-kernel", "kernelmenu:interrupt"];
+  const AUTOSAVE = "docmanager:toggle-autosave";
   const WAIT_BEFORE_THE_PICTURE_MS = 400;
+  const WAIT_BEFORE_SAVING_MS = 1000;
   const NO_PICTURE = "This widget is not live. Run this cell after those above it, or choose Run ▸ Run All Cells.";
 
   /**
@@ -42,11 +44,35 @@
     app.commands.commandExecuted.connect(afterRunAll, notebook);
   }
 
+  /** An editor keeps its drawing in its cell's code. It asks for the cells with an event, and writes to one. */
+  function offerTheCells(app, notebook, context) {
+    let timer = 0;
+    const saveIfWanted = () => {
+      const autosaves = !app.commands.hasCommand(AUTOSAVE) || app.commands.isToggled(AUTOSAVE);
+      if (autosaves && !context.isDisposed && context.model.dirty) context.save().catch(() => {});
+    };
+    const offer = ({ model, node }) => ({
+      id: model.id,
+      node,
+      source: model.sharedModel.getSource(),
+      isLocked: model.getMetadata("editable") === false || context.contentsModel?.writable === false,
+      write(source) {
+        model.sharedModel.setSource(source);
+        clearTimeout(timer);
+        timer = setTimeout(saveIfWanted, WAIT_BEFORE_SAVING_MS);
+      },
+    });
+    notebook.node.addEventListener("deskit-cells", ({ detail }) => {
+      detail.cells = notebook.widgets.filter(({ model }) => model.type === "code").map(offer);
+    });
+  }
+
   function activate(app) {
     app.docRegistry.addWidgetExtension("Notebook", {
-      createNew({ content }) {
+      createNew({ content }, context) {
         const { rendermime } = content;
         keepThePlaceInALesson(app, content);
+        offerTheCells(app, content, context);
         const create = rendermime.createRenderer.bind(rendermime);
         rendermime.createRenderer = (type) =>
           type === WIDGET ? fallBackOnThePicture(create(type), () => create("text/html")) : create(type);
