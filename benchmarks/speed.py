@@ -5,27 +5,28 @@ import os
 import subprocess
 import sys
 import tempfile
-from functools import partial, reduce
+from functools import partial
 from importlib import import_module
 from math import isclose
+from operator import truediv
 from statistics import median
-from time import process_time
+from time import perf_counter, process_time
 
 from benchmarks import peers
 from benchmarks.tables import table
-from deskit import Arrivals, EventGraph, Exit, Line, Process, Queue, load, run
+from deskit import Arrivals, Exit, Line, Process, Queue, load, run, sweep
+from deskit.language.native import changeover, compiling
 
-PEERS = {"SimPy": "with_simpy", "Ciw": "with_ciw", "by hand": "by_hand", "cimba": "with_cimba"}
-# With its own random numbers, a queue this busy gives answers that differ by this much.
-CIMBA_TOLERANCE = 0.35
+PEERS = {"SimPy": "with_simpy", "Ciw": "with_ciw", "by hand": "by_hand", "cimba": "with_cimba", "C": "in_c"}
+BACKENDS = {"deskit": "auto", "in Python": "python"}
+DESKIT_SECONDS, PEER_SECONDS = 3.0, 0.6
+WEEK = 7 * 24 * 60
+# With its own random numbers, a peer gives answers that differ by this much.
+OWN_NUMBERS = {"mm1": 0.35, "jobshop": 0.5, "line": 0.35, "emergency": 0.1}
 
 
 def shop():
     return load("jobshop").with_settings(ring_size=4096)
-
-
-def condensed_shop():
-    return reduce(EventGraph.condense, ["LEAVE", "JOINQ", "START", "NEXTQ", "NEXTG"], shop())
 
 
 def two_stations():
@@ -43,22 +44,24 @@ def jobs_waiting(result):
     return sum(map(result.time_average, result.watch))
 
 
-# The peers' function, the time to run to, and deskit's models for it with the way to read each one's answer.
-WORK = [
-    ("mm1", 200_000 / peers.ARRIVAL_RATE, {"mm1": partial(load, "mm1")}, lambda r: r.time_average("Q")),
-    ("jobshop", 20_000, {"job shop": shop, "job shop, condensed": condensed_shop}, jobs_waiting),
-    (
-        "line",
-        50_000 * peers.PART_GAP,
-        {"two-station line": two_stations},
-        lambda r: r.tally("exit.time").mean,
-    ),
-]
+def time_in_the_system(result):
+    return result.tally("exit.time").mean
 
 
-def with_deskit(model, until, answer):
-    """On a new copy, so that translating the model and writing its loop are counted."""
-    return answer(run(model.replace(), until=until))
+# The peers' function, the time to run to when the answers are compared, deskit's model, and its answer.
+WORK = {
+    "`mm1`": ("mm1", 40_000, partial(load, "mm1"), lambda result: result.time_average("Q")),
+    "`jobshop`": ("jobshop", 4000, shop, jobs_waiting),
+    "a line of two stations": ("line", 20_000, two_stations, time_in_the_system),
+    "`emergency`": ("emergency", 15 * WEEK, partial(load, "emergency"), time_in_the_system),
+}
+
+
+def with_deskit(model, answer, backend, until):
+    """On a new copy, and with nothing remembered, so that translating and compiling are counted."""
+    changeover._histories.clear()
+    compiling._kept.clear()
+    return answer(run(model.replace(), until=until, backend=backend))
 
 
 def timed(action):
@@ -68,46 +71,67 @@ def timed(action):
     return process_time() - began, value
 
 
-def installed_peers(wanted):
+def installed_peers():
     found = {}
-    for name in wanted:
+    for name, module in PEERS.items():
         try:
-            found[name] = import_module(f"benchmarks.peers.{PEERS[name]}")
+            found[name] = import_module(f"benchmarks.peers.{module}")
         except ImportError as error:
             print(f"{name} is left out: {error}.\n")
     return found
 
 
-def race(contenders, rounds):
-    """Each contender's times, once its answer has been checked against the first one's."""
-    times, expected = {name: [] for name in contenders}, None
-    for _ in range(rounds):
-        for name, action in contenders.items():
-            seconds, answer = timed(action)
-            expected = answer if expected is None else expected
-            if not isclose(answer, expected, rel_tol=CIMBA_TOLERANCE if name == "cimba" else 1e-6):
-                raise SystemExit(f"{name} gives {answer}, where deskit gives {expected}.")
-            times[name].append(seconds)
-    return times
+def lengths(model, answer, contenders, function, until):
+    """Check each one's answer, and return the time to run to that keeps it busy for a while."""
+    expected, found = answer(run(model, until=until, backend="python")), {}
+    for name, action in contenders.items():
+        if name == "cimba":
+            action(1000)  # it compiles here, which is not counted
+        seconds, figure = timed(partial(action, until))
+        tolerance = OWN_NUMBERS[function] if name == "cimba" or function == "emergency" else 1e-6
+        if not isclose(figure, expected, rel_tol=1e-12 if name in BACKENDS else tolerance):
+            raise SystemExit(f"{name} gives {figure} for {function}, where deskit gives {expected}.")
+        longer = until
+        while seconds < PEER_SECONDS / 10:
+            seconds = timed(partial(action, longer := longer * 5))[0]
+        found[name] = longer * PEER_SECONDS / seconds
+    run(model, until=until, backend="native")
+    seconds = timed(partial(run, model, until=50 * until, backend="native"))[0]
+    return found | {"deskit": 50 * until * DESKIT_SECONDS / seconds}
 
 
-def against_peers(rounds, scale=1.0, wanted=tuple(PEERS)):
-    modules, rows = installed_peers(wanted), []
-    for function, length, models, answer in WORK:
-        until = length * scale
-        contenders = {name: partial(with_deskit, make(), until, answer) for name, make in models.items()}
-        for name, module in modules.items():
-            getattr(module, function)(10)  # cimba compiles here, which is not counted
-            contenders[name] = partial(getattr(module, function), until)
-        times = race(contenders, rounds)
-        for name in models:
-            ratios = (
-                median(theirs / ours for theirs, ours in zip(times[peer], times[name], strict=True))
-                for peer in modules
-            )
-            cells = (f"{median(times[p]):.2f} s, {r:.2f} x" for p, r in zip(modules, ratios, strict=True))
-            rows.append([name, f"{median(times[name]):.2f} s", *cells])
-    table(["Model", "deskit", *modules], rows)
+def against_peers(rounds):
+    """Speed is simulated time for each second of CPU time. Each round gives its own ratios."""
+    modules, rows = installed_peers(), []
+    others = ["in Python", *modules]
+    for title, (function, until, make, answer) in WORK.items():
+        model = make()
+        contenders = {
+            name: partial(with_deskit, model, answer, backend) for name, backend in BACKENDS.items()
+        }
+        contenders |= {
+            name: getattr(module, function) for name, module in modules.items() if hasattr(module, function)
+        }
+        ends, speeds = lengths(model, answer, contenders, function, until), {name: [] for name in contenders}
+        for _ in range(rounds):
+            for name, action in contenders.items():
+                speeds[name].append(ends[name] / timed(partial(action, ends[name]))[0])
+        ratios = {name: median(map(truediv, speeds["deskit"], own)) for name, own in speeds.items()}
+        python = median(map(truediv, speeds["in Python"], speeds["SimPy"]))
+        length = f"{ends['deskit']:.1e} in {ends['deskit'] / median(speeds['deskit']):.1f} s"
+        cells = (f"{ratios[name]:.3g} x" if name in ratios else "" for name in others)
+        rows.append([title, length, *cells, f"{python:.2g} x"])
+    table(["Model", "deskit ran to", *(f"over {name}" for name in others), "In Python, over SimPy"], rows)
+
+
+def term_project():
+    """Return the seconds, by the wall clock, for 100 rosters with 100 replications of a week each."""
+    changeover._histories.clear()
+    compiling._kept.clear()
+    rosters = {"nurses[0]": range(2, 6), "nurses[1]": range(3, 8), "nurses[2]": range(3, 8)}
+    began = perf_counter()
+    assert len(sweep(load("emergency"), rosters, 100, until=WEEK, progress=False)) == 100 * 100
+    return perf_counter() - began
 
 
 def import_time(module, cache):
@@ -122,10 +146,11 @@ def starting(rounds, cache):
     actions = {
         "building the job shop after an edit": lambda: timed(lambda: model.with_settings(ring_size=99))[0],
         "writing its loop, once a run is long": lambda: timed(partial(model.replace().python, loop=True))[0],
+        "compiling it": lambda: timed(partial(with_deskit, model, jobs_waiting, "native", 1))[0],
         "`import deskit`": partial(import_time, "deskit", cache),
         "`import simpy`": partial(import_time, "simpy", cache),
     }
-    times = [[action() for action in actions.values()] for _ in range(3 * rounds)]
+    times = [[action() for action in actions.values()] for _ in range(rounds)]
     medians = map(median, zip(*times, strict=True))
     table(
         ["", "Time"], [[name, f"{1000 * time:.0f} ms"] for name, time in zip(actions, medians, strict=True)]
@@ -136,7 +161,8 @@ def main(rounds):
     against_peers(rounds)
     with tempfile.TemporaryDirectory() as cache:
         starting(rounds, cache)
+    print(f"100 rosters by 100 weeks of the emergency department: {term_project():.1f} s by the wall clock")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 5)
+    main(int(sys.argv[1]) if sys.argv[1:] else 3)

@@ -1,8 +1,8 @@
-"""The three benchmark models, written for other simulators.
+"""The benchmark models, written for other simulators.
 
-Each module has `mm1`, `jobshop` and `line`, which take the time to run to and return one figure:
-the mean number waiting for the first two, and the mean time in the system for the line.
-The Python peers draw the very numbers that deskit does, so their answers must match its answer closely.
+Each module has some of `mm1`, `jobshop`, `line` and `emergency`, which take the time to run to and return
+one figure: the mean number waiting for the first two, and the mean time in the system for the others.
+But for cimba and for `emergency`, they draw the very numbers that deskit does, so their answers must match.
 """
 
 from random import Random
@@ -19,6 +19,12 @@ ROUTES = (
 )
 
 PART_GAP, WORK_TIME, BUFFER = 1.5, 1.0, 2
+
+# The emergency department, in minutes: arrivals in a minute for each hour, and nurses for each shift.
+RATES = (0.08, 0.07, 0.06, 0.05, 0.05, 0.05, 0.06, 0.08, 0.12, 0.15, 0.17, 0.18)
+RATES += (0.17, 0.16, 0.15, 0.15, 0.15, 0.15, 0.16, 0.15, 0.13, 0.11, 0.10, 0.09)
+NURSES, SHIFT = (2, 5, 4), 480.0
+SHARE_URGENT, MEAN_TREATMENT, MEAN_PATIENCE = 0.2, 22.0, 120.0
 
 
 def uniforms(stream):

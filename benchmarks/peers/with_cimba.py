@@ -10,9 +10,15 @@ from benchmarks.peers import (
     BUFFER,
     JOB_GAP,
     MACHINES,
+    MEAN_PATIENCE,
+    MEAN_TREATMENT,
+    NURSES,
     PART_GAP,
+    RATES,
     ROUTES,
     SERVICE_RATE,
+    SHARE_URGENT,
+    SHIFT,
     WORK_TIME,
 )
 
@@ -20,6 +26,7 @@ from benchmarks.peers import (
 GROUP = tuple(group for route in ROUTES for group, _ in (*route, (-1, 0.0)))
 MEAN = tuple(mean for route in ROUTES for _, mean in (*route, (-1, 0.0)))
 GROUP_OF_MACHINE = tuple(group for group, count in enumerate(MACHINES) for _ in range(count))
+BUSIEST = max(RATES)
 
 
 class Queue(cb.Model):
@@ -116,6 +123,64 @@ class TwoStations(cb.Model):
         self.answer = self.times.sample_mean()
 
 
+class Emergency(cb.Model):
+    """A patient who has given up is dropped only when a nurse looks for one, which saves cimba an event."""
+
+    work: cb.Container
+    door: cb.Store[float]
+    urgent: cb.Store[float]
+    others: cb.Store[float]
+    deadlines: cb.Store[float]
+    at_the_door: int = 0
+    urgent_waiting: int = 0
+    started: int = 0
+    times: cb.Dataset
+    answer: cb.Output[float]
+
+    @cb.process
+    def arrivals(self):
+        while True:
+            gap = cb.random.exponential(1 / BUSIEST)
+            while cb.random.uniform() * BUSIEST > RATES[int((cb.now() + gap) / 60) % 24]:
+                gap += cb.random.exponential(1 / BUSIEST)
+            cb.hold(gap)
+            self.door.put(cb.now())
+            self.at_the_door += 1
+            self.work.put(1)
+
+    @cb.process(copies=max(NURSES))
+    def nurse(self):
+        number = self.started
+        self.started += 1
+        while True:
+            self.work.get(1)
+            if number >= NURSES[int(cb.now() / SHIFT) % 3]:
+                self.work.put(1)
+                cb.hold(SHIFT - cb.now() % SHIFT)
+            elif self.at_the_door and not self.urgent_waiting:
+                self.at_the_door -= 1
+                born = self.door.get()
+                cb.hold(3 + 4 * cb.random.uniform())
+                if cb.random.uniform() < SHARE_URGENT:
+                    self.urgent.put(born)
+                    self.urgent_waiting += 1
+                else:
+                    self.others.put(born)
+                    self.deadlines.put(cb.now() + cb.random.exponential(MEAN_PATIENCE))
+                self.work.put(1)
+            else:
+                is_urgent = self.urgent_waiting > 0
+                self.urgent_waiting -= is_urgent
+                born = self.urgent.get() if is_urgent else self.others.get()
+                if is_urgent or self.deadlines.get() > cb.now():
+                    cb.hold(cb.random.exponential(MEAN_TREATMENT))
+                    self.times.record(cb.now() - born)
+
+    @cb.on_end
+    def measure(self):
+        self.answer = self.times.sample_mean()
+
+
 def answer(model, until):
     experiment = cb.Experiment(model, window=cb.Window(duration=until), seed=1)
     return float(experiment.run(workers=1, on_failure="raise")[model].answer.values.ravel()[0])
@@ -131,3 +196,7 @@ def jobshop(until):
 
 def line(until):
     return answer(TwoStations(), until)
+
+
+def emergency(until):
+    return answer(Emergency(), until)
