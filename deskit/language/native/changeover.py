@@ -44,6 +44,8 @@ class _History(Effort):
 
     paid: float = 0.0
     """The seconds that had been spent at the latest compiling, or 0 if there has been none."""
+    pace: float = 0.0
+    """The steps in a unit of time, in the latest run in machine code. It foretells a run that has just begun."""
 
 
 @dataclass
@@ -106,12 +108,28 @@ class Changeover:
             return False
         if engine.backend == "native":
             return True
-        if engine.steps < _STEPS_TO_JUDGE or self._history.seconds < _SECONDS_TO_JUDGE:
+        if self._history.seconds < _SECONDS_TO_JUDGE or (
+            engine.steps < _STEPS_TO_JUDGE and not self._history.pace
+        ):
             return False
         copying = (
             _TO_COPY + _TO_COPY_AN_ENTRY * engine.entries_held() + _TO_COPY_A_STREAM * len(engine.streams)
         )
-        return _may_be_installed() and self._seconds(_steps_left(engine, bounds)) > 2 * copying
+        return _may_be_installed() and self._seconds(self.steps_left(bounds)) > 2 * copying
+
+    def steps_left(self, bounds: RunBounds) -> float:
+        """Guess from the run so far. Where nothing says when it will end, it will last as long again."""
+        engine, steps, guesses = self._engine, self._engine.steps, []
+        if bounds.last_step < maxsize - 1:
+            guesses.append(float(bounds.last_step - steps))
+        if bounds.until < float_info.max:
+            pace = steps / engine.clock if steps >= _STEPS_TO_JUDGE and engine.clock else self._history.pace
+            guesses.append(pace * (bounds.until - engine.clock) if pace else steps)
+        if bounds.vertex is not None and (seen := engine.occurrences[bounds.vertex]):
+            guesses.append(steps * (min(bounds.occurrence, maxsize) - seen) / seen)
+        if not guesses or bounds.condition is not None or (bounds.vertex is not None and not seen):
+            guesses.append(steps)
+        return min(guesses)
 
     def _seconds(self, steps: float) -> float:
         return steps * self._history.seconds / max(1, self._history.steps)
@@ -124,13 +142,13 @@ class Changeover:
             _known[program] = _Known(sum(1 for _ in program.walk()), sum(sizes))
         known, history, is_asked_for = _known[program], self._history, engine.backend == "native"
         purpose = Purpose(tuple(bounds.paths), bounds.vertex, bounds.condition)
-        left = _steps_left(engine, bounds._replace(last_step=bounds.goal[0], until=bounds.goal[1]))
+        left = self.steps_left(bounds._replace(last_step=bounds.goal[0], until=bounds.goal[1]))
         ahead = self._seconds(left + engine.runs_ahead * (engine.steps + left))
         cost = _TO_COMPILE + _TO_COMPILE_A_NODE * known.nodes
         # Work that cannot be foreseen, such as a user's own loop of runs, is judged by what it has cost.
         may_compile = is_asked_for or ahead > 2 * cost or history.seconds - history.paid > 5 * cost
         may_find = history.paid and (purpose in known.printed or ahead > 2 * _TO_PRINT)
-        repays_arrays = self._seconds(_steps_left(engine, bounds)) > 2 * _TO_COPY_A_CELL * known.cells
+        repays_arrays = self._seconds(self.steps_left(bounds)) > 2 * _TO_COPY_A_CELL * known.cells
         if not (is_asked_for or (repays_arrays and (may_compile or may_find))):
             return None
         found = _obstacle(known, engine) or self._translated(program, known, purpose, may_compile)
@@ -168,6 +186,8 @@ class Changeover:
             return True  # Python must take this step singly
         ending = run_stretch(translation, engine, bounds)
         taken = engine.steps - first
+        if taken and engine.clock:
+            self._history.pace = engine.steps / engine.clock
         if ending == "failed":
             self._failed_step = engine.steps
             self._setbacks = self._setbacks + 1 if taken < _SHORT_STRETCH else 0
@@ -184,17 +204,3 @@ def _obstacle(known: _Known, engine: Engine) -> str:
     if engine.streams.perturbation != UNDISTURBED:
         return "the run is being disturbed, to test the model"
     return _why_not_installed()
-
-
-def _steps_left(engine: Engine, bounds: RunBounds) -> float:
-    """Guess from the run so far. Where nothing says when it will end, it will last as long again."""
-    steps, guesses = engine.steps, []
-    if bounds.last_step < maxsize - 1:
-        guesses.append(float(bounds.last_step - steps))
-    if bounds.until < float_info.max:
-        guesses.append(steps * (bounds.until - engine.clock) / engine.clock if engine.clock else steps)
-    if bounds.vertex is not None and (seen := engine.occurrences[bounds.vertex]):
-        guesses.append(steps * (min(bounds.occurrence, maxsize) - seen) / seen)
-    if not guesses or bounds.condition is not None:
-        guesses.append(steps)
-    return min(guesses)

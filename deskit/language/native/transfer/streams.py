@@ -3,6 +3,7 @@
 from array import array
 from copy import copy
 from random import Random
+from struct import Struct
 from typing import Any, NamedTuple
 
 from deskit.kernel.streams import CongruentialStream, ScriptedStream, SeededStream, StreamKey, Streams
@@ -11,6 +12,9 @@ from deskit.language.native.compiler.primitives import structure
 from deskit.language.native.runtime import streams as runtime
 from deskit.language.native.runtime.streams import BATCH, STATE_WORDS, UNIFORMS, Stream
 from deskit.language.native.transfer.memory import GREATEST_INTEGER, WORD, Memory, read
+
+
+_STATE = Struct(f"{STATE_WORDS}q")
 
 
 class _Copy(NamedTuple):
@@ -51,7 +55,7 @@ class StreamCopies:
         record.next = record.memory + (UNIFORMS + BATCH) * WORD
         if isinstance(stream, SeededStream):
             state = stream.save()[1]
-            words[:STATE_WORDS] = array("q", state[:STATE_WORDS])
+            words[:STATE_WORDS] = array("q", _STATE.pack(*state[:STATE_WORDS]))
             record.kind, record.resume_at = runtime.TWISTER, state[STATE_WORDS] // 2 % BATCH
             return
         rule = stream.remainder()
@@ -80,7 +84,7 @@ class StreamCopies:
             elif record.kind != runtime.TWISTER:
                 stream.skip((record.batches - 1) * BATCH + used)
             elif record.batches:
-                state = read(record.memory, record.memory + STATE_WORDS * WORD).cast("q").tolist()
+                state = _STATE.unpack(read(record.memory, record.memory + _STATE.size))
                 stream.restore((Random.VERSION, (*state, 2 * used), None))
 
     def discard(self) -> None:

@@ -2,7 +2,7 @@
 
 from array import array
 from itertools import starmap
-from struct import Struct
+from struct import Struct, pack
 from typing import Any
 
 from deskit.language.lists import RecordList
@@ -10,7 +10,7 @@ from deskit.language.native.compiler.primitives import structure
 from deskit.language.native.layout import Layout
 from deskit.language.native.runtime.lists import RECORDS_IN_A_BLOCK, Block, Records
 from deskit.language.native.runtime.streams import Data
-from deskit.language.native.transfer.memory import WORD, Memory, letter, read
+from deskit.language.native.transfer.memory import GREATEST_INTEGER, LEAST_INTEGER, WORD, Memory, letter, read
 from deskit.language.scope import Symbol
 from deskit.language.types import ArrayType, ListType
 
@@ -25,7 +25,15 @@ class Variables:
         self.lists: list[tuple[RecordList, Any]] = []
         """Each list, and the record that stands for it."""
         for symbol, field in layout.symbols.items():
-            self._load(symbol, field, names[symbol.python])
+            value = names[symbol.python]
+            if not isinstance(symbol.type, type):
+                self._load(symbol, field, value)
+                continue
+            setattr(run, field, value)
+            if symbol.type is int and not LEAST_INTEGER <= value <= GREATEST_INTEGER:
+                raise OverflowError  # ctypes has cut it short in silence
+            if symbol.role == "variable":
+                self._numbers.append((symbol.python, field))
         for symbol, field in layout.in_order.items():
             ordered = array(letter(symbol.type.element), sorted(names[symbol.python].cells))  # type: ignore[union-attr]
             setattr(run, field, memory.hold(ordered))
@@ -48,7 +56,7 @@ class Variables:
             if kind.holds_lists:
                 setattr(run, field, self._load_lists(value.cells))
                 return
-            setattr(run, field, self._memory.hold(cells := array(letter(kind.element), value.cells)))
+            setattr(run, field, self._memory.hold(cells := _words(value.cells, letter(kind.element))))
             if symbol.role == "variable":
                 self._arrays.append((value, cells))
             elif symbol.role == "data":
@@ -56,11 +64,6 @@ class Variables:
                 reading.position, reading.has_warned = value.position, value.has_warned
                 setattr(run, f"{field}_reading", address)
                 self._readings.append((value, reading))
-        else:
-            # ctypes would cut a large integer short in silence.
-            setattr(run, field, array(letter(kind), [value])[0])
-            if symbol.role == "variable":
-                self._numbers.append((symbol.python, field))
 
     def _load_lists(self, lists: list[RecordList]) -> int:
         address = self._memory.allocate(Records.WORDS * len(lists))
@@ -79,6 +82,11 @@ class Variables:
             data.position = reading.position
         for target, records in self.lists:
             target.restore(stored_records(records, target.type))
+
+
+def _words(cells: list[Any], code: str) -> "array[Any]":
+    """This is several times as quick as `array(code, cells)`."""
+    return array(code, pack(f"{len(cells)}{code}", *cells))
 
 
 def _format(kind: ListType) -> Struct:
