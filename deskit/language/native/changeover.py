@@ -45,7 +45,7 @@ class _History(Effort):
     paid: float = 0.0
     """The seconds that had been spent at the latest compiling, or 0 if there has been none."""
     pace: float = 0.0
-    """The steps in a unit of time, in the latest run in machine code. It foretells a run that has just begun."""
+    """The steps in a unit of time, in the latest run in machine code. It foretells a new run."""
 
 
 @dataclass

@@ -13,7 +13,6 @@ from deskit.language.native.runtime import streams as runtime
 from deskit.language.native.runtime.streams import BATCH, STATE_WORDS, UNIFORMS, Stream
 from deskit.language.native.transfer.memory import GREATEST_INTEGER, WORD, Memory, read
 
-
 _STATE = Struct(f"{STATE_WORDS}q")
 
 
