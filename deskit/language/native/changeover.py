@@ -66,11 +66,11 @@ def checked_backend(backend: object) -> str:
         hint = suggestion(str(backend), BACKENDS) or " It is 'auto', 'python' or 'native'."
         raise ModelError(f"There is no backend called {backend}.{hint}")
     if backend == "native" and (reason := _why_not_installed()):
-        raise _refusal(reason)
+        raise refusal(reason)
     return str(backend)
 
 
-def _refusal(reason: str) -> ModelError:
+def refusal(reason: str) -> ModelError:
     return ModelError(f"backend='native' cannot be used: {reason}. backend='auto' gives the same results.")
 
 
@@ -153,7 +153,7 @@ class Changeover:
             return None
         found = _obstacle(known, engine) or self._translated(program, known, purpose, may_compile)
         if isinstance(found, str) and is_asked_for:
-            raise _refusal(found)
+            raise refusal(found)
         return None if isinstance(found, str) else found
 
     def _translated(
