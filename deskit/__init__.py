@@ -112,6 +112,7 @@ _LAZY = {
 
 display.VIEWS.update(
     Comparison="deskit.widgets.comparison",
+    Stepper="deskit.widgets.stepper",
     differences_figure="deskit.views.figures.differences",
     fit_plot="deskit.views.figures.fits",
     gantt_figure="deskit.views.figures.gantt",

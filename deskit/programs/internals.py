@@ -39,6 +39,11 @@ def entries(env: Environment) -> list[Entry]:
     return env._queue
 
 
+def has_taken_a_step(env: Environment) -> bool:
+    """Compare the list with the count of events ever scheduled, which only its `repr` gives unchanged."""
+    return int(repr(env._eid).removeprefix("count(").removesuffix(")")) > len(env._queue)
+
+
 def environment_of(resource: AnyResource) -> Environment | None:
     return vars(resource).get("_env")
 

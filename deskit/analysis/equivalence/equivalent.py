@@ -6,37 +6,45 @@ from contextlib import suppress
 from dataclasses import replace
 from math import floor, inf, log2
 from statistics import median
+from typing import TYPE_CHECKING, Any
 
 from deskit.analysis.equivalence.coupling import DrawsByPurpose, renamed_streams
 from deskit.analysis.equivalence.lockstep import Contender, Divergence, race
 from deskit.analysis.equivalence.observing import TALLY, Overlap, overlap, watcher
 from deskit.analysis.equivalence.verdict import Effort, Verdict
 from deskit.kernel import frozen
-from deskit.kernel.engine import Engine, start
+from deskit.kernel.engine import Engine, is_environment, start
 from deskit.kernel.errors import ModelError, SimulationError, located
 from deskit.kernel.perturbation import Perturbation
 from deskit.kernel.progress import Progress
 from deskit.kernel.stopping import StopRule, as_time
 from deskit.language.model import BaseModel
 
+if TYPE_CHECKING:
+    from deskit.analysis.equivalence.against_program import ProgramVerdict
+
 STEPS_FOR_EACH_SEED = 4000
 _STEPS_TO_SIZE_THE_GRID = 300
 
 
 def equivalent(
-    a: BaseModel,
-    b: BaseModel,
+    a: Any,
+    b: Any,
     observe: str | Sequence[str] | Mapping[str, str] | None = None,
     until: float | None = None,
     seeds: int | Sequence[int] = 5,
     ties: bool = True,
     *,
     streams: Mapping[str, str] | None = None,
-) -> Verdict:
+) -> "Verdict | ProgramVerdict":
     """Test whether two models behave alike, by running both on the same random numbers.
 
     They are compared at the end of every instant. This can find a difference, and cannot prove that there
     is none.
+
+    One of the two may be a SimPy program: an environment that has not been run, or a function that returns
+    one. The model's times must then be scripted, and the function is given those scripts and the model's
+    settings by name. There is one run, so only `observe` and `until` apply.
 
     Args:
         a: The first model, such as the original.
@@ -60,6 +68,27 @@ def equivalent(
         >>> verdict.outcome, verdict.compared
         ('alike', ('Q', 'S'))
     """
+    is_program = [callable(side) or is_environment(side) for side in (a, b)]
+    if not any(is_program):
+        return equivalent_models(a, b, observe, until, seeds, ties, streams)
+    if all(is_program):
+        raise ModelError("A SimPy program is compared with an event graph or a line, and not with another program.")
+    from deskit.analysis.equivalence.against_program import against_program
+
+    model, program = (b, a) if is_program[0] else (a, b)
+    return against_program(model, program, observe, until, is_program_first=is_program[0])
+
+
+def equivalent_models(
+    a: BaseModel,
+    b: BaseModel,
+    observe: object,
+    until: float | None = None,
+    seeds: int | Sequence[int] = 5,
+    ties: bool = True,
+    streams: Mapping[str, str] | None = None,
+) -> Verdict:
+    """As `equivalent`, where both are event graphs or lines."""
     test = _Test(a, b, observe, until, streams)
     chosen = _seeds(seeds, a.seed)
     with Progress(test.rule, "Comparing", runs=len(chosen) * (2 if ties else 1)) as progress:

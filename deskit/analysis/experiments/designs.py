@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from deskit.analysis.experiments.function_measures import prepared
+from deskit.analysis.experiments.functions import Function
 from deskit.analysis.experiments.measures import Measures, Names
 from deskit.analysis.experiments.replication import as_count, replicate_each
 from deskit.analysis.experiments.workers import Job, Replicator
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def compare(
-    designs: Mapping[Any, BaseModel] | Sequence[BaseModel],
+    designs: Mapping[Any, BaseModel | Function] | Sequence[BaseModel | Function],
     n: int = 10,
     until: float | None = None,
     seed: int | None = None,
@@ -40,7 +42,8 @@ def compare(
     Give one measure, in any of the ways that `replicate` takes.
 
     Args:
-        designs: A dict of names and models. The models of a list are named 0, 1, 2 and so on.
+        designs: A dict of names and models. The models of a list are named 0, 1, 2 and so on. They
+            may all be functions, as for `replicate`, such as `partial(clinic, nurses=2)`.
         n: How many runs to make of each design.
         until: How long each run is.
         seed: The seed for all the designs. By default it is the control's own.
@@ -69,32 +72,38 @@ def compare(
     n, level = as_count(n, least=2), as_level(level)
     as_count(n * len(models))
     # The control's seed serves for all: models with seeds of their own would have nothing in common.
-    measures = Measures.of(models[control], until, seed, watch, **options)
+    (_, *ready), measures = prepared([models[control], *models.values()], until, seed, watch, **options)
+    jobs = [
+        Job(model, 0 if common else place * n, f"design {name}", f"designs[{name!r}]")
+        for place, (name, model) in enumerate(zip(models, ready, strict=True))
+    ]
+    replicator = Replicator(measures, workers, progress)
+    replicator.learn_the_columns(jobs[0])
     if len(measures.columns) != 1:
         raise ModelError(
             f"Designs are compared on one measure, but there are {len(measures.columns)}: "
-            f"{', '.join(measures.columns)}. Choose one, with watch=, final=, tally=, percentile=, "
+            f"{', '.join(map(str, measures.columns))}. Choose one, with watch=, final=, tally=, percentile=, "
             "service_level= or measure=."
         )
-    jobs = [
-        Job(model, 0 if common else place * n, f"design {name}", f"designs[{name!r}]")
-        for place, (name, model) in enumerate(models.items())
-    ]
     figures = [
-        [row[0] for row in rows] for rows in replicate_each(jobs, n, Replicator(measures, workers, progress))
+        [row[0] for row in rows] for rows in replicate_each(jobs, n, replicator)
     ]
     names = pd.Index(list(models), tupleize_cols=False)
     runs = pd.DataFrame(zip(*figures, strict=True), columns=names).rename_axis("replication")
     return Differences(runs, control, measures.columns[0], level, common)
 
 
-def _named(designs: Any) -> dict[Any, BaseModel]:
+def _named(designs: Any) -> dict[Any, Any]:
     if not (isinstance(designs, Mapping) or frozen.is_sequence(designs)):
         raise ModelError('Give the designs together, as in compare({"old": a, "new": b}, 10, until=100).')
     models = dict(designs if isinstance(designs, Mapping) else enumerate(designs))
     if len(models) < 2:
         raise ModelError("A comparison needs at least two designs.")
+    if all(map(callable, models.values())):
+        return models
     for name, model in models.items():
+        if callable(model):
+            raise ModelError(f"Design {name} is a function, so all the designs must be functions.")
         if not isinstance(model, BaseModel):
             raise ModelError(f"Design {name} must be a model, but it is {frozen.describe(model)}.")
     return models

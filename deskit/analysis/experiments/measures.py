@@ -69,9 +69,9 @@ class Measures:
             watch = model.watch or model.usual_watch()
             tally = [name for name in model.usual_tallies(engine.tallies) if name not in watch]
         measures = cls(
-            _names(watch, "the expressions to watch"),
-            _names(final, "the final values"),
-            _names(tally, "the tallies"),
+            as_names(watch, "the expressions to watch"),
+            as_names(final, "the final values"),
+            as_names(tally, "the tallies"),
             _by_tally(percentile, "percentile", 90, as_percent),
             _by_tally(service_level, "service_level", 5, _as_limit),
             frozen.mapping(measure, "measure"),
@@ -125,6 +125,10 @@ class Measures:
             model, rule, seed, replication, watch, warmup, self._kept, self.backend, runs_ahead
         )
 
+    def figures(self, model: BaseModel, replication: int, runs_ahead: int = 0) -> tuple[float, ...]:
+        """Make one run, and return a figure for each column."""
+        return self.taken_from(self.run(model, replication, runs_ahead))
+
     def taken_from(self, result: Result) -> tuple[float, ...]:
         return (
             *(result.time_average(text) for text in self.watch),
@@ -132,11 +136,11 @@ class Measures:
             *(result.tally(name).mean for name in self.tally),
             *(result.percentile(name, q) for name, q in self.percentiles),
             *(_share_within(result.values(name), limit) for name, limit in self.service_levels),
-            *(_as_figure(name, function(result)) for name, function in self.functions.items()),
+            *(as_figure(name, function(result)) for name, function in self.functions.items()),
         )
 
 
-def _names(names: Names, what: str) -> tuple[str, ...]:
+def as_names(names: Names, what: str) -> tuple[str, ...]:
     return () if names is None else tuple(dict.fromkeys(frozen.texts(names, what)))
 
 
@@ -165,7 +169,7 @@ def _share_within(values: Sequence[float], limit: float) -> float:
     return sum(value <= limit for value in values) / len(values) if values else nan
 
 
-def _as_figure(name: str, value: Any) -> float:
+def as_figure(name: str, value: Any) -> float:
     value = value.item() if getattr(value, "shape", None) == () else value
     if not isinstance(value, Real):
         raise ModelError(f"The measure {name} must give one number, but it gave {frozen.describe(value)}.")

@@ -5,11 +5,13 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise, product
-from math import isfinite
+from math import isfinite, prod
 from typing import Any
 
 import pandas as pd
 
+from deskit.analysis.experiments.function_measures import prepared
+from deskit.analysis.experiments.functions import Function
 from deskit.analysis.experiments.live_run import LiveRun
 from deskit.analysis.experiments.measures import STOP_RULES, ByTally, Functions, Measures, Names
 from deskit.analysis.experiments.precision import Precision, runs_wanted, targets_of
@@ -25,7 +27,7 @@ MOST_RUNS = 1_000_000
 
 
 def replicate(
-    model: BaseModel,
+    model: BaseModel | Function,
     n: int = 10,
     until: float | None = None,
     seed: int | None = None,
@@ -51,7 +53,9 @@ def replicate(
     expressions and tallies.
 
     Args:
-        model: An event graph or a line.
+        model: An event graph, a line, or a function that makes one run. The function takes `seed`, and
+            returns a number or a dict of them. `watch` then chooses among those, and `until` and any
+            options that are not listed here are passed on to it as settings.
         n: How many runs to make.
         until: How long each run is.
         seed: The seed of the random streams. By default it is the model's own.
@@ -79,8 +83,8 @@ def replicate(
         (5, ['wait', 'wait p90'])
     """
     of_tallies: dict[str, Any] = {"tally": tally, "percentile": percentile, "service_level": service_level}
-    measures = Measures.of(
-        model,
+    (design,), measures = prepared(
+        [model],
         until,
         seed,
         watch,
@@ -91,24 +95,25 @@ def replicate(
         **of_tallies,
         **stop,
     )
-    targets = targets_of(precision, measures.columns)
-    wanted, level = as_count(n, least=2 if targets else 1), as_level(level)
+    wanted, level = as_count(n, least=1 if precision is None else 2), as_level(level)
     most = min(frozen.whole(most, "most", least=2), MOST_RUNS)
     replicator = Replicator(measures, workers, progress)
+    replicator.learn_the_columns(Job(design, 0))
+    targets = targets_of(precision, measures.columns)
     while True:
-        replicator.do([Job(model, replication) for replication in range(len(replicator.rows), wanted)])
+        replicator.do([Job(design, replication) for replication in range(len(replicator.rows), wanted)])
         table = pd.DataFrame(replicator.rows, columns=measures.columns).rename_axis("replication")
         if replicator.interrupted:
             warn(f"Interrupted. The table has the first {len(table):,} replications of {wanted:,}.")
             return table
         wanted = runs_wanted(table, targets, level, most)
         if wanted == len(table):
-            _warn_unless_settled(Job(model, 0), measures)
+            _warn_unless_settled(Job(design, 0), measures)
             return table
 
 
 def sweep(
-    model: BaseModel,
+    model: BaseModel | Function,
     settings: Mapping[str, Iterable[Any]],
     n: int = 10,
     until: float | None = None,
@@ -122,7 +127,7 @@ def sweep(
     """Make `n` replications of every combination of some settings' values, with common random numbers.
 
     Args:
-        model: An event graph or a line.
+        model: An event graph, a line, or a function of `seed` and the settings, as for `replicate`.
         settings: The values to try for each setting, as in {"machines": [1, 2, 3]}.
         n: How many runs to make of each combination.
         until: How long each run is.
@@ -141,26 +146,28 @@ def sweep(
         >>> len(runs), list(runs.columns)
         (6, ['machines', 'replication', 'Q'])
     """
-    measures = Measures.of(model, until, seed, watch, **options)
+    (base,), measures = prepared([model], until, seed, watch, **options)
     grid = {
         name: frozen.sequence(values, f"The values of {name}")
         for name, values in frozen.mapping(settings, "The settings to sweep").items()
     }
     if not grid or not all(grid.values()):
         raise ModelError('Give each setting some values to try, as in {"machines": [1, 2, 3]}.')
-    size = as_count(n)
-    for name, values in grid.items():
-        size *= len(values)
-        if name in measures.columns:
-            raise ModelError(f"Two columns would be named {name}: the setting, and a measure.")
-    as_count(size)
-    points = list(dict.fromkeys(product(*(map(_plain, values) for values in grid.values()))))
+    as_count(as_count(n) * prod(map(len, grid.values())))
+    if callable(model):
+        points = list(product(*grid.values()))
+    else:
+        points = list(dict.fromkeys(product(*(map(_plain, values) for values in grid.values()))))
     designs = []
     for point in points:
         chosen = dict(zip(grid, point, strict=True))
         words = ", ".join(f"{name}={value}" for name, value in chosen.items())
-        designs.append(Job(model.with_settings(chosen), 0, words, f"model.with_settings({chosen})"))
-    runs = replicate_each(designs, n, Replicator(measures, workers, progress))
+        designs.append(Job(base.with_settings(chosen), 0, words, f"model.with_settings({chosen})"))
+    replicator = Replicator(measures, workers, progress)
+    replicator.learn_the_columns(designs[0])
+    if twice := [name for name in grid if name in measures.columns]:
+        raise ModelError(f"Two columns would be named {twice[0]}: the setting, and a measure.")
+    runs = replicate_each(designs, n, replicator)
     rows = [(*point, r, *row) for point, own in zip(points, runs, strict=True) for r, row in enumerate(own)]
     return pd.DataFrame(rows, columns=[*grid, "replication", *measures.columns])
 
@@ -171,7 +178,8 @@ def replicate_each(designs: Sequence[Job], n: int, replicator: Replicator) -> li
         with located(design.design):
             replicator.measures.check(design.model)
     # A replication of each in turn, so that an interrupt leaves them all with as many.
-    replicator.do([job._replace(replication=job.replication + r) for r in range(n) for job in designs])
+    jobs = [job._replace(replication=job.replication + r) for r in range(n) for job in designs]
+    replicator.do(jobs[len(replicator.rows) :])
     rounds = len(replicator.rows) // len(designs)
     if not rounds:
         raise KeyboardInterrupt

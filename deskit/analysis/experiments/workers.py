@@ -10,6 +10,7 @@ from functools import lru_cache
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from deskit.analysis.experiments.functions import FunctionModel
 from deskit.analysis.experiments.measures import Measures
 from deskit.kernel import frozen, limits
 from deskit.kernel.errors import SimulationError, warn, warnings_to
@@ -22,7 +23,8 @@ SECONDS_WORTH_SHARING = 4.0
 
 
 class Job(NamedTuple):
-    model: BaseModel
+    model: Any
+    """An event graph, a line or a FunctionModel."""
     replication: int
     design: str = ""
     """What to call the model in a message, when there are several."""
@@ -57,6 +59,11 @@ class Replicator:
         self._progress = Progress(StopRule(), "Replicating", shown=progress)
         self._warned: set[str] = set()
 
+    def learn_the_columns(self, first: Job) -> None:
+        """Do the first job here and now, if only a run can show what is measured."""
+        if not self.measures.columns:
+            self._keep(first, attempt(first, self.measures))
+
     def do(self, jobs: Sequence[Job]) -> None:
         """An interrupt keeps the rows up to the first unfinished job, so it does not favour short runs."""
         self._progress.runs = len(self.rows) + len(jobs)
@@ -80,6 +87,9 @@ class Replicator:
         self.rows.append(outcome.figures)
 
     def _outcomes(self, jobs: Sequence[Job]) -> Generator[Outcome, None, None]:
+        if self._workers is None and any(isinstance(job.model, FunctionModel) for job in jobs):
+            # A function may print, or keep things in globals, so it moves to other processes only if asked.
+            self._workers = 1
         on_dask = self._workers is None and _has_dask_client()
         done, spent, longest, began = 0, 0.0, 0.0, perf_counter()
         while done < len(jobs) and self._workers in (None, 1) and not on_dask:
@@ -132,7 +142,9 @@ class Recipe:
     arguments: dict[str, Any] = field(compare=False)
 
     @classmethod
-    def of(cls, model: BaseModel) -> "Recipe":
+    def of(cls, model: BaseModel | FunctionModel) -> "Recipe | FunctionModel":
+        if isinstance(model, FunctionModel):
+            return model
         return cls(type(model), repr(model), model.arguments())
 
 
@@ -143,10 +155,11 @@ def _built(recipe: Recipe, _thread: int) -> BaseModel:
 
 
 def _attempt_elsewhere(
-    recipe: Recipe, replication: int, measures: Measures, runs_ahead: int, limits_in_force: Mapping[str, int]
+    recipe: Recipe | FunctionModel, replication: int, measures: Measures, runs_ahead: int, limits_in_force: Mapping[str, int]
 ) -> Outcome:
     vars(limits).update(limits_in_force)
-    return attempt(Job(_built(recipe, threading.get_ident()), replication), measures, runs_ahead)
+    model = _built(recipe, threading.get_ident()) if isinstance(recipe, Recipe) else recipe
+    return attempt(Job(model, replication), measures, runs_ahead)
 
 
 def attempt(job: Job, measures: Measures, runs_ahead: int = 0) -> Outcome:
@@ -155,7 +168,7 @@ def attempt(job: Job, measures: Measures, runs_ahead: int = 0) -> Outcome:
     with catching_warnings(messages.append):
         try:
             return Outcome(
-                measures.taken_from(measures.run(job.model, job.replication, runs_ahead)), messages
+                measures.figures(job.model, job.replication, runs_ahead), messages
             )
         except SimulationError as error:
             return Outcome((), messages, error)
@@ -171,8 +184,12 @@ def failure(job: Job, seed: int, error: SimulationError) -> ReplicationError:
     step = max(0, (error.step or 0) - 1)
     design, at = f" of {job.design}" if job.design else "", f", at={step}" if step else ""
     advice = f"To see it happen, open Stepper({job.code}, seed={seed}, replication={job.replication}{at})"
+    advice += " and press Step."
+    if isinstance(job.model, FunctionModel):
+        call = job.model.written(seed, job.replication)
+        advice = f"To see it happen, run {call} in a cell that begins with %%stepper."
     found = ReplicationError(
-        f"Replication {job.replication}{design}, with seed {seed}, failed. {error}\n{advice} and press Step."
+        f"Replication {job.replication}{design}, with seed {seed}, failed. {error}\n{advice}"
     )
     vars(found).update(vars(error), model=job.model, seed=seed, replication=job.replication, step=step)
     return found

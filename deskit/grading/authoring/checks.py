@@ -6,7 +6,7 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from deskit.analysis.equivalence.equivalent import equivalent, tie_grid
+from deskit.analysis.equivalence.equivalent import equivalent_models, tie_grid
 from deskit.analysis.runs.result import Result
 from deskit.analysis.runs.running import run
 from deskit.analysis.runs.simulation_table import SimulationTable
@@ -199,7 +199,7 @@ class Checks:
             if with_own_streams(reference) == reference:
                 model = with_own_streams(model)
             pair = reference.with_settings(settings), model.with_settings(settings)
-            verdict = equivalent(*pair, observe, seeds=range(self.seed, self.seed + _SEEDS), ties=ties)
+            verdict = equivalent_models(*pair, observe, seeds=range(self.seed, self.seed + _SEEDS), ties=ties)
             divergence = verdict.divergence
             if divergence is None or self._stop_early:
                 return self.expect(divergence is None, name, "", weight=weight)
@@ -216,6 +216,27 @@ class Checks:
             elif settings:
                 model_feedback.blame_unused_setting(self.parts, model, settings)
         return self.parts[-1].passed
+
+    def program(
+        self,
+        build: Callable[..., Any],
+        name: str,
+        reference: BaseModel,
+        observe: Sequence[str] | Mapping[str, str],
+        until: float | None = None,
+        *,
+        hint: str = "",
+        weight: float = 1,
+    ) -> bool:
+        """Pass if a SimPy program behaves as the reference does, and otherwise name the first wrong event.
+
+        `build` is the student's function. It is given the reference's settings and scripts by name, and
+        returns an environment that has not been run. `observe` maps the reference's names to the program's.
+        """
+        from deskit.grading.authoring.programs import fault_in_program
+
+        fault = fault_in_program(build, reference, observe, until)
+        return self.expect(not fault, name, fault, weight=weight, hint=hint)
 
     def table(
         self,

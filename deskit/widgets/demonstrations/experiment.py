@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from math import isfinite
 from time import perf_counter
 from typing import Any
@@ -9,17 +10,19 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from deskit.analysis.experiments.function_measures import prepared
+from deskit.analysis.experiments.functions import Function
 from deskit.analysis.experiments.measures import Measures, Names
 from deskit.analysis.experiments.replication import as_count
 from deskit.analysis.experiments.workers import Job
-from deskit.kernel.errors import DeskitError, ModelError, warnings_to
+from deskit.kernel.errors import DeskitError, ModelError, SimulationError, warnings_to
 from deskit.kernel.stopping import as_time
 from deskit.language.model import BaseModel
 from deskit.views.markup import bold, joined, tag
 from deskit.views.static_output import as_image
 from deskit.views.svg.intervals import interval_rows, sample_paths
 from deskit.widgets.base.assets import styles
-from deskit.widgets.base.controls import labelled, menu, slider
+from deskit.widgets.base.controls import Control, labelled, menu, slider
 from deskit.widgets.base.outcome import alert
 from deskit.widgets.base.panel import Message, Panel, slot
 from deskit.widgets.demonstrations.experiment_batches import Batch, Row
@@ -37,7 +40,7 @@ class Experiment(Panel):
 
     `model`, `until`, `seed`, `watch`, `tally` and `warmup` are as for `replicate`. `settings` chooses the
     sliders: a list of names, or `{"machines": range(1, 6)}`. By default there is one for each number,
-    short arrays included.
+    short arrays included. A function's numbers are the defaults of its arguments.
 
     >>> from deskit import load
     >>> len(Experiment(load("mm1"), 5, until=100).table)
@@ -48,7 +51,7 @@ class Experiment(Panel):
 
     def __init__(
         self,
-        model: BaseModel,
+        model: BaseModel | Function,
         n: int = 10,
         until: float | None = None,
         seed: int | None = None,
@@ -59,20 +62,22 @@ class Experiment(Panel):
         settings: Wanted = None,
     ) -> None:
         until = getattr(model, "stop", {}).get("until") if until is None else until
-        self._measures = Measures.of(model, until, seed, watch, tally=tally, warmup=warmup)
-        if until is None:
-            raise ModelError("Say how long each run is, as in Experiment(model, 10, until=100).")
-        if as_time(until, "until") <= as_time(warmup, "warmup"):
-            raise ModelError(
-                f"The warm-up ends at {warmup:g} and the run at {until:g}, which leaves no time."
-            )
-        lengths = [until * factor for factor in (0.1, 0.25, 0.5, 2, 4, 10, 100) if until * factor > warmup]
-        self._model, self._settings = model, setting_sliders(model, settings)
+        (self._model,), self._measures = prepared([model], until, seed, watch, tally=tally, warmup=warmup)
+        self._until = None if callable(model) else _run_length_slider(until, warmup)
+        if callable(model) and isinstance(settings, Mapping):
+            settings = {name: list(values) for name, values in settings.items()}
+            lacking = {name: own[0] for name, own in settings.items() if own and name not in self._model.settings}
+            self._model = self._model.with_settings(lacking)
+        self._settings = setting_sliders(self._model, settings)
+        first = Batch(Job(self._model, 0), self._measures)
+        if not self._measures.columns:
+            first.go(STEPS_AT_ONCE)  # only a run shows what a function measures
+            if first.failure:
+                raise SimulationError(first.failure)
         self._defaults = {name: control.value for name, control in self._settings.items()}
         self._measure = menu("measure", self._measures.columns, self._measures.columns[0])
         self._n = slider((2, 5, 10, 20, 40, 80, 160, 320, 640), as_count(n, least=2), on_release=True)
-        self._until = slider(lengths, until, on_release=True)
-        self._rows: dict[str, Row] = {}
+        self._rows = {"": Row(first, self._n.value)}
         """The choices on view, by label. The first is that of the sliders."""
         self._paused, self._warning = False, ""
         self._choose()
@@ -80,7 +85,8 @@ class Experiment(Panel):
             steps = 0
             while self._is_busy and steps < STEPS_BEFORE_OPENING:
                 steps += max(self._batch.go(_STEPS_AT_FIRST), _STEPS_AT_FIRST)
-        own = {"measure": self._measure, "replications": self._n, "run length": self._until}
+        own = {"measure": self._measure, "replications": self._n}
+        own |= {"run length": self._until} if self._until else {}
         others = {f"setting {name}": control for name, control in self._settings.items()}
         super().__init__("dk-demonstration dk-experiment", self._layout(own), own | others)
 
@@ -99,9 +105,10 @@ class Experiment(Panel):
         return tag("div", side, tag("div", slot("paths"), slot("intervals")), cls="dk-columns")
 
     @property
-    def model(self) -> BaseModel:
+    def model(self) -> Any:
         """The model, with the sliders' settings."""
-        return self._batch.job.model
+        model = self._batch.job.model
+        return model if self._until else partial(model.function, **model.chosen)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -118,7 +125,7 @@ class Experiment(Panel):
         changes = {
             name: own.value for name, own in self._settings.items() if own.value != self._defaults[name]
         }
-        options = {**self._measures.options, "until": self._until.value}
+        options = {**self._measures.options, "until": self._until.value if self._until else None}
         code = f"model.with_settings({changes})" if changes else "model"
         batches = (row.batch for row in self._rows.values())
         batch = next((b for b in batches if (b.job.code, b.measures.options) == (code, options)), None)
@@ -131,8 +138,9 @@ class Experiment(Panel):
                 batch.failure = str(error)
             self._paused, self._warning = False, ""
         written = ", ".join(f"{name} {value:.10g}" for name, value in changes.items())
-        label = f"{written or 'as given'}; {self._n.label} runs of {self._until.label}"
-        earlier = [(key, row) for key, row in self._rows.items() if key != label and len(row.batch.rows) > 1]
+        label = f"{written or 'as given'}; {self._n.label} runs"
+        label += f" of {self._until.label}" if self._until else ""
+        earlier = [(key, row) for key, row in self._rows.items() if key not in (label, "") and len(row.batch.rows) > 1]
         self._rows = {label: Row(batch, self._n.value), **dict(earlier[: ROWS - 1])}
 
     def _unfinished(self) -> Batch | None:
@@ -187,9 +195,6 @@ class Experiment(Panel):
         warning = self._warning
         if not all(isfinite(row[column]) for row in batch.rows[:n]):
             warning = f"{name} has no mean in some runs, so there is no interval. Try longer runs."
-        times = batch.drawn[0].times if batch.drawn else [0, self._until.value]
-        paths = [[values[column] for values in run.values] for run in batch.drawn[:n]]
-        path_label, warmup = f"mean {name} so far" if is_tally else name, self._measures.options["warmup"]
         return {
             "pause": tag(
                 "span", "Resume" if self._paused else "Pause", cls=None if self._unfinished() else "dk-idle"
@@ -197,13 +202,23 @@ class Experiment(Panel):
             "progress": tag("span", self._progress(), cls="dk-quiet"),
             "problem": alert(batch.failure),
             "warning": tag("p", warning, cls="dk-quiet"),
-            "paths": sample_paths(times, paths, path_label, self._model.time_unit, warmup),
+            "paths": self._paths(is_tally),
             "intervals": interval_rows(rows, f"{'mean' if is_tally else 'time average of'} {name}", ROWS),
         }
 
+    def _paths(self, is_tally: bool) -> Markup:
+        """A function gives only its figures, so it has no paths to draw."""
+        if not self._until:
+            return Markup()
+        batch, n, column, name = self._batch, self._n.value, self._measure.index, self._measure.value
+        times = batch.drawn[0].times if batch.drawn else [0, self._until.value]
+        paths = [[values[column] for values in run.values] for run in batch.drawn[:n]]
+        path_label, warmup = f"mean {name} so far" if is_tally else name, self._measures.options["warmup"]
+        return sample_paths(times, paths, path_label, self._model.time_unit, warmup)
+
     def _picture(self) -> Markup:
         slots = self._slots()
-        plots = (tag("div", as_image(slots[name])) for name in ("paths", "intervals"))
+        plots = (tag("div", as_image(slots[name])) for name in ("paths", "intervals") if slots[name])
         return joined([tag("p", bold(repr(self).splitlines()[0])), *plots])
 
     def __repr__(self) -> str:
@@ -218,3 +233,12 @@ class Experiment(Panel):
             self._batch.failure,
         ]
         return "\n".join(filter(None, lines))
+
+
+def _run_length_slider(until: float | None, warmup: float) -> Control:
+    if until is None:
+        raise ModelError("Say how long each run is, as in Experiment(model, 10, until=100).")
+    if as_time(until, "until") <= as_time(warmup, "warmup"):
+        raise ModelError(f"The warm-up ends at {warmup:g} and the run at {until:g}, which leaves no time.")
+    lengths = [until * factor for factor in (0.1, 0.25, 0.5, 2, 4, 10, 100) if until * factor > warmup]
+    return slider(lengths, until, on_release=True)

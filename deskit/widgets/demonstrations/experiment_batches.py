@@ -3,6 +3,7 @@
 from math import isfinite
 from typing import NamedTuple
 
+from deskit.analysis.experiments.functions import FunctionModel
 from deskit.analysis.experiments.live_run import LiveRun
 from deskit.analysis.experiments.measures import Measures
 from deskit.analysis.experiments.workers import Job, failure
@@ -10,6 +11,8 @@ from deskit.analysis.output.intervals import Interval, interval_of
 from deskit.kernel.errors import SimulationError
 
 PATHS, POINTS = 5, 400
+# A function's run cannot be taken in parts, or its steps counted, so it is reckoned as this many.
+_STEPS_IN_A_CALL = 10_000
 
 
 class Batch:
@@ -25,6 +28,9 @@ class Batch:
     def go(self, steps: int) -> int:
         number = len(self.rows)
         try:
+            if isinstance(self.job.model, FunctionModel):
+                self.rows.append(list(self.measures.figures(self.job.model, number)))
+                return _STEPS_IN_A_CALL
             if self.running is None:
                 parts = POINTS if number < PATHS else 1
                 self.running = LiveRun(self.job.model, self.measures, number, parts, first=0)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import floor, isinf, log10
 from typing import Any
 
+from deskit.analysis.experiments.functions import FunctionModel
 from deskit.kernel import frozen
 from deskit.kernel.errors import ModelError, located, suggestion
 from deskit.language.model import BaseModel
@@ -15,7 +16,7 @@ _LONGEST_ARRAY = 12
 _MOST_VALUES = 10_000
 
 
-def setting_sliders(model: BaseModel, wanted: Wanted) -> dict[str, Control]:
+def setting_sliders(model: BaseModel | FunctionModel, wanted: Wanted) -> dict[str, Control]:
     """Return the sliders by setting. By default there is one for each number, short arrays included."""
     numbers = {key: number for name, value in model.settings.items() for key, number in _cells(name, value)}
     if wanted is None:

@@ -1,0 +1,28 @@
+"""Marking a SimPy program, which is run in the student's kernel and arrives here as the data of its steps."""
+
+from collections.abc import Callable, Mapping
+from math import inf
+from typing import Any, cast
+
+from deskit.analysis.equivalence.against_program import Observed, compare_with_history, inputs_of
+from deskit.kernel.errors import ModelError
+from deskit.language.model import BaseModel
+from deskit.programs.history import History
+
+
+def fault_in_program(
+    build: Callable[..., Any], reference: BaseModel, observe: Observed, until: float | None
+) -> str:
+    """Say where the program first parts from the reference, or return "" if it never does."""
+    history = build(**inputs_of(reference))
+    if not (isinstance(history, Mapping) and history.keys() == History.__annotations__.keys()):
+        return "Your function must make a simpy.Environment, start its processes, and return it."
+    try:
+        finding = compare_with_history(reference, cast(History, history), observe, inf if until is None else until)
+    except ModelError as error:
+        if error.place == "In the model":
+            raise
+        return str(error)
+    if not finding.is_whole:
+        return f"Your program takes too many steps to be compared to the end. {finding.extent}"
+    return finding.parting.message if finding.parting else ""
