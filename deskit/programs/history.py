@@ -29,17 +29,26 @@ class History(TypedDict):
     was_run_before: bool
 
 
-def recorded_run(env: Environment, until: float = inf, most_steps: float = USUAL_STEPS) -> tuple[History, Record]:
+def recorded_run(
+    env: Environment, until: float = inf, most_steps: float = USUAL_STEPS
+) -> tuple[History, Record]:
     """Run the environment, with its printing kept back. Only its processes' own variables name things."""
     recorder, entries = Recorder(env, None, "kept"), internals.entries(env)
     record, was_run_before = recorder.record, internals.has_taken_a_step(env)
-    while entries and entries[0][0] <= until and record.last < most_steps and not (record.ending or record.is_full):
+    while (
+        entries
+        and entries[0][0] <= until
+        and record.last < most_steps
+        and not (record.ending or record.is_full)
+    ):
         if isinstance(error := recorder.step(env.step), KeyboardInterrupt):
             raise error
     rows = [_row(record, step) for step in range(record.last + 1)]
     has_failed = bool(record.ending)
     record.ending = record.ending or ("The comparison ended here." if entries else "")
-    return History(rows=rows, has_failed=has_failed, next_time=env.peek(), was_run_before=was_run_before), record
+    return History(
+        rows=rows, has_failed=has_failed, next_time=env.peek(), was_run_before=was_run_before
+    ), record
 
 
 def _row(record: Record, step: int) -> Row:
@@ -47,4 +56,6 @@ def _row(record: Record, step: int) -> Row:
     edits = ((label, new) for table, label, _, new in frame.edits if table == "values")
     values: dict[str, Any] = {label: new for label, new in edits if isinstance(new, int | float)}
     mistakes = [mistake.message for mistake in frame.mistakes if mistake.kind != "waits for ever"]
-    return Row(time=frame.time, event=frame.taken.event if frame.taken else "", values=values, mistakes=mistakes)
+    return Row(
+        time=frame.time, event=frame.taken.event if frame.taken else "", values=values, mistakes=mistakes
+    )

@@ -13,7 +13,7 @@ from simpy.core import EmptySchedule, Environment, StopSimulation
 from simpy.events import Condition, Event, Initialize, Interruption, Process, Timeout
 from simpy.resources.base import BaseResource, Get, Put
 
-Entry = tuple[Any, int, int, Event]
+Entry = tuple[Any, Any, int, Event]
 """A pending event's time, its priority, its number in the order of scheduling, and the event."""
 AnyResource = BaseResource[Any, Any]
 
@@ -124,6 +124,12 @@ def delay(timeout: Timeout) -> Any:
 def started_by(event: Event) -> Process | None:
     """Return the process that this event starts, if that is what it is for."""
     return next(iter(waiters(event)), None) if isinstance(event, Initialize) else None
+
+
+def error_of(process: Process) -> BaseException:
+    """Return what a process that has failed raised."""
+    error: BaseException = process._value
+    return error
 
 
 def is_starting(process: Process) -> bool:

@@ -20,7 +20,7 @@ class Printing:
             self._stream, sys.stdout = sys.stdout, self
 
     def __exit__(self, *_error: object) -> None:
-        if sys.stdout is self:  # type: ignore[comparison-overlap]
+        if sys.stdout is self:
             sys.stdout = self._stream
 
     def write(self, text: str) -> int:

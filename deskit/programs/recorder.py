@@ -189,7 +189,7 @@ class Recorder:
         if not process.is_alive:
             doing = "has ended" if process.ok else f"has failed with {type(process.value).__name__}"
             if not process.ok:
-                where = mistakes.own_frames(process.value, self.record.sources)
+                where = mistakes.own_frames(internals.error_of(process), self.record.sources)
                 frames = [frame for frame, _ in where]
                 places = tuple(Place(frame.f_code.co_filename, line) for frame, line in where)
         elif internals.is_starting(process):
@@ -219,7 +219,8 @@ class Recorder:
         if process.is_alive or (not process.ok and process.callbacks):
             return []
         if not process.ok:
-            return [mistakes.exception(process.value, self.record.sources, self._wording.name(process))]
+            error = internals.error_of(process)
+            return [mistakes.exception(error, self.record.sources, self._wording.name(process))]
         self._forget(self._live[id(process)])
         others = (live.process for live in self._live.values())
         place = places[-1] if places else None

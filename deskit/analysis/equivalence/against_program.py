@@ -74,7 +74,9 @@ class ProgramVerdict:
 
     def __repr__(self) -> str:
         found = self.divergence.message if self.divergence else "No difference was found on these times."
-        last = "To step through it, call .open() on this verdict." if self.divergence else self._finding.extent
+        last = (
+            "To step through it, call .open() on this verdict." if self.divergence else self._finding.extent
+        )
         paragraphs = f"{self.outcome.capitalize()}. {found}", f"Compared {', '.join(self.compared)}.", last
         return "\n".join(fill(paragraph, 105) for paragraph in paragraphs)
 
@@ -87,7 +89,9 @@ def against_program(
     given = inputs_of(model)
     env = program if is_environment(program) else program(**_wanted(program, given))
     if not is_environment(env):
-        raise ModelError(f"The function must return its simpy.Environment, but it returned {frozen.describe(env)}.")
+        raise ModelError(
+            f"The function must return its simpy.Environment, but it returned {frozen.describe(env)}."
+        )
     end = inf if until is None else as_time(until, "until")
     most_steps = USUAL_STEPS if until is None else limits.STEPS_WITHOUT_STOP_RULE
     history, record = recorded_run(env, end_of_instant(end), most_steps)
@@ -128,7 +132,9 @@ def _wanted(function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str,
 def compare_with_history(model: BaseModel, history: History, observe: Observed, until: float) -> Finding:
     """Compare them at the end of every instant. A number that the program has not made yet counts as 0."""
     if history["was_run_before"]:
-        raise ModelError("The environment has already been run. Leave out env.run, and hand it over as it is.")
+        raise ModelError(
+            "The environment has already been run. Leave out env.run, and hand it over as it is."
+        )
     rows, engine = history["rows"], start(model, None, 0)
     values: dict[str, float] = {label: 0 for row in rows for label in row["values"]}
     pairs = _pairs(observe, [name for name in engine.variables() if name in values])
@@ -148,7 +154,9 @@ def compare_with_history(model: BaseModel, history: History, observe: Observed, 
         if history["has_failed"] and failure.time <= end:
             return Finding(failure, pairs, "", True)
         if history["next_time"] <= end:
-            return Finding(None, pairs, f"That was before time {time:.6g}, or {last:,} of SimPy's steps.", False)
+            return Finding(
+                None, pairs, f"That was before time {time:.6g}, or {last:,} of SimPy's steps.", False
+            )
         runner.run_through(end, limits.STEPS_WITHOUT_STOP_RULE)
         if runner.error and runner.error.kind == "stream ran out" and time > 0:
             return Finding(None, pairs, f"That was before time {time:.6g}, when a script ran out.", True)
@@ -162,7 +170,9 @@ def compare_with_history(model: BaseModel, history: History, observe: Observed, 
             before, step = now, step + 1
         for at, (text, expected) in enumerate(zip(pairs.values(), runner.values(), strict=True)):
             if first_difference(text, expected, before[at]):
-                parting = _parting(history, time, text, (expected, before[at]), blamed.get(at), first, step - 1)
+                parting = _parting(
+                    history, time, text, (expected, before[at]), blamed.get(at), first, step - 1
+                )
                 return Finding(parting, pairs, "", True)
         time = min(next_time(engine), rows[step]["time"] if step <= last else history["next_time"])
     extent = "to the end of both runs" if time == inf else f"up to time {until:.6g}"
@@ -173,7 +183,9 @@ def _pairs(observe: Observed, shared: list[str]) -> dict[str, str]:
     if isinstance(observe, Mapping):
         pairs = dict(observe)
     else:
-        pairs = {text: text for text in (shared if observe is None else frozen.texts(observe, "what is observed"))}
+        pairs = {
+            text: text for text in (shared if observe is None else frozen.texts(observe, "what is observed"))
+        }
     if not pairs:
         raise ModelError(
             "There is nothing to compare. Pair the model's names with the program's, "
@@ -188,7 +200,13 @@ def _failure(history: History) -> str:
 
 
 def _parting(
-    history: History, time: float, text: str, values: tuple[Any, Any], blamed: int | None, first: int, last: int
+    history: History,
+    time: float,
+    text: str,
+    values: tuple[Any, Any],
+    blamed: int | None,
+    first: int,
+    last: int,
 ) -> Parting:
     rows, step = history["rows"], max(0, last if blamed is None else blamed)
     expected, given = (f"{value:.10g}" if isinstance(value, float) else value for value in values)

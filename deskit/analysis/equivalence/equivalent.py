@@ -72,7 +72,9 @@ def equivalent(
     if not any(is_program):
         return equivalent_models(a, b, observe, until, seeds, ties, streams)
     if all(is_program):
-        raise ModelError("A SimPy program is compared with an event graph or a line, and not with another program.")
+        raise ModelError(
+            "A SimPy program is compared with an event graph or a line, and not with another program."
+        )
     from deskit.analysis.equivalence.against_program import against_program
 
     model, program = (b, a) if is_program[0] else (a, b)

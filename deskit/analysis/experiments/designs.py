@@ -10,7 +10,7 @@ import pandas as pd
 
 from deskit.analysis.experiments.function_measures import prepared
 from deskit.analysis.experiments.functions import Function
-from deskit.analysis.experiments.measures import Measures, Names
+from deskit.analysis.experiments.measures import Names
 from deskit.analysis.experiments.replication import as_count, replicate_each
 from deskit.analysis.experiments.workers import Job, Replicator
 from deskit.analysis.output.intervals import Interval, as_level, interval_of, written_beside
@@ -85,9 +85,7 @@ def compare(
             f"{', '.join(map(str, measures.columns))}. Choose one, with watch=, final=, tally=, percentile=, "
             "service_level= or measure=."
         )
-    figures = [
-        [row[0] for row in rows] for rows in replicate_each(jobs, n, replicator)
-    ]
+    figures = [[row[0] for row in rows] for rows in replicate_each(jobs, n, replicator)]
     names = pd.Index(list(models), tupleize_cols=False)
     runs = pd.DataFrame(zip(*figures, strict=True), columns=names).rename_axis("replication")
     return Differences(runs, control, measures.columns[0], level, common)

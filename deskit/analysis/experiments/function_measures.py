@@ -27,13 +27,14 @@ class FunctionMeasures(Measures):
         if not self.names:
             self.names.extend(found)
         if not self.names:
-            raise ModelError(f"The function {model.name} returned an empty dict, so there is nothing to measure.")
+            raise ModelError(
+                f"The function {model.name} returned an empty dict, so there is nothing to measure."
+            )
         for name in self.names:
             if name not in found:
                 sentence = f"In replication {replication}, {model.name} returned no figure named {name}."
                 raise unknown_name(sentence, name, map(str, found))
         return tuple(as_figure(name, found[name]) for name in self.names)
-
 
 
 def prepared(

@@ -65,7 +65,9 @@ class FunctionModel:
     def settings(self) -> dict[str, Any]:
         """The settings whose values are numbers."""
         values = {**{name: p.default for name, p in self._parameters.items()}, **self.chosen}
-        return {name: value for name, value in values.items() if name != "seed" and type(value) in (int, float)}
+        return {
+            name: value for name, value in values.items() if name != "seed" and type(value) in (int, float)
+        }
 
     def with_settings(self, settings: Mapping[str, Any]) -> Self:
         return replace(self, chosen={**self.chosen, **settings})
@@ -92,4 +94,6 @@ class FunctionModel:
     def written(self, seed: int, replication: int) -> str:
         """Return the call that makes that run."""
         arguments = {"seed": seed_of(seed, replication), **self.chosen}
-        return f"{self.name}({', '.join(f'{name}={shortened(repr(v), 40)}' for name, v in arguments.items())})"
+        return (
+            f"{self.name}({', '.join(f'{name}={shortened(repr(v), 40)}' for name, v in arguments.items())})"
+        )

@@ -18,7 +18,9 @@ def fault_in_program(
     if not (isinstance(history, Mapping) and history.keys() == History.__annotations__.keys()):
         return "Your function must make a simpy.Environment, start its processes, and return it."
     try:
-        finding = compare_with_history(reference, cast(History, history), observe, inf if until is None else until)
+        finding = compare_with_history(
+            reference, cast(History, history), observe, inf if until is None else until
+        )
     except ModelError as error:
         if error.place == "In the model":
             raise

@@ -80,7 +80,8 @@ def _process(process: ProcessState, has_run: bool) -> Markup:
 
 
 def printed_so_far(run: Playback) -> Markup:
-    rows, step = [], run.steps
+    rows: list[Markup] = []
+    step = run.steps
     earliest = max(run.record.first, step - _STEPS_SEARCHED)
     while step >= earliest and len(rows) < _STEPS_OF_PRINTING:
         if text := run.record[step].printed:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from deskit.analysis.experiments.function_measures import prepared
 from deskit.analysis.experiments.functions import Function
-from deskit.analysis.experiments.measures import Measures, Names
+from deskit.analysis.experiments.measures import Names
 from deskit.analysis.experiments.replication import as_count
 from deskit.analysis.experiments.workers import Job
 from deskit.kernel.errors import DeskitError, ModelError, SimulationError, warnings_to
@@ -66,7 +66,9 @@ class Experiment(Panel):
         self._until = None if callable(model) else _run_length_slider(until, warmup)
         if callable(model) and isinstance(settings, Mapping):
             settings = {name: list(values) for name, values in settings.items()}
-            lacking = {name: own[0] for name, own in settings.items() if own and name not in self._model.settings}
+            lacking = {
+                name: own[0] for name, own in settings.items() if own and name not in self._model.settings
+            }
             self._model = self._model.with_settings(lacking)
         self._settings = setting_sliders(self._model, settings)
         first = Batch(Job(self._model, 0), self._measures)
@@ -140,7 +142,11 @@ class Experiment(Panel):
         written = ", ".join(f"{name} {value:.10g}" for name, value in changes.items())
         label = f"{written or 'as given'}; {self._n.label} runs"
         label += f" of {self._until.label}" if self._until else ""
-        earlier = [(key, row) for key, row in self._rows.items() if key not in (label, "") and len(row.batch.rows) > 1]
+        earlier = [
+            (key, row)
+            for key, row in self._rows.items()
+            if key not in (label, "") and len(row.batch.rows) > 1
+        ]
         self._rows = {label: Row(batch, self._n.value), **dict(earlier[: ROWS - 1])}
 
     def _unfinished(self) -> Batch | None:
