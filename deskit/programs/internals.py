@@ -97,6 +97,15 @@ def is_spent_stop(entry: Entry) -> bool:
     return entry[1] < 0 and not entry[3].callbacks
 
 
+def has_only_its_end(env: Environment) -> bool:
+    """Say whether the list is empty, but for the event at which `env.run` stops."""
+    return all(
+        is_spent_stop(entry)
+        or (type(entry[3]) is Event and stops_the_run(entry[3]) and len(entry[3].callbacks) == 1)
+        for entry in env._queue
+    )
+
+
 def parts(condition: Condition) -> tuple[Event, ...]:
     return condition._events
 

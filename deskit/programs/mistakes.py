@@ -95,14 +95,15 @@ def _is_handed_on(request: Request, ended: Process, others: Iterable[Process]) -
     return any(value is request for _, value in reachable(namespaces, most=_SEARCHED_FOR_A_REQUEST))
 
 
-def waiting_for_ever(processes: Sequence[ProcessState]) -> Mistake:
+def waiting_for_ever(processes: Sequence[ProcessState], is_empty: bool) -> Mistake:
     each = (
         f"{process.name} {process.doing}" + "".join(f" on line {place.line}" for place in process.places[-1:])
         for process in processes[:_NAMED]
     )
     more = f"; and {len(processes) - _NAMED:,} more" if len(processes) > _NAMED else ""
     who = "one process waits" if len(processes) == 1 else f"{len(processes):,} processes wait"
-    message = f"The future event list is empty, so {who} for ever: {'; '.join(each)}{more}."
+    but = "" if is_empty else " but for the end of the run"
+    message = f"The future event list is empty{but}, so {who} for ever: {'; '.join(each)}{more}."
     return Mistake("waits for ever", message, next(iter(processes[0].places[-1:]), None))
 
 

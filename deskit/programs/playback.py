@@ -170,7 +170,7 @@ class Playback:
             return self.record[self.steps + 1].time
         if self._recorder is None or self.record.ending:
             return None
-        return entries[0][0] if (entries := internals.entries(self._recorder.env)) else None
+        return self._recorder.env.peek() if internals.entries(self._recorder.env) else None
 
     def _forward(self) -> bool:
         if self.is_over:

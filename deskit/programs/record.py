@@ -178,6 +178,7 @@ class Record:
             del steps[:stale], values[:stale]
             if label not in self.latest.values and steps[-1] < self.first:
                 del self.series[label]
+        self.resources = {name: label for name, label in self.resources.items() if label in self.series}
 
 
 def _size(old: object, new: object) -> int:

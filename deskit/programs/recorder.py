@@ -17,7 +17,7 @@ from deskit.programs.record import Frame, Mistake, ProcessState, Record, Turn
 from deskit.programs.resources import Resources
 from deskit.programs.source import Place
 from deskit.programs.tracing import StepTrace
-from deskit.programs.values import attributes
+from deskit.programs.values import as_number, attributes
 from deskit.programs.variables import Variables
 from deskit.programs.wording import Wording
 
@@ -53,14 +53,14 @@ class Recorder:
         self._roots += {id(frame.f_globals): frame.f_globals for frame in callers}.values()
         self._survey()
         found = (*mistakes.before_the_run(self.record.sources, callers), *self._stuck())
-        self.record.add(Frame(env.now, None, [], mistakes=found))
+        self.record.add(Frame(_plain(env.now), None, [], mistakes=found))
 
     def catch_up(self) -> None:
         """Take in what other code has done to the environment since the last step."""
         entries, known = internals.entries(self.env), self.record.latest.events
         if self.env.now != self._clock or sum(entry[2] in known for entry in entries) != len(known):
             self._survey()
-            self.record.move_the_clock(self.env.now)
+            self.record.move_the_clock(_plain(self.env.now))
         elif len(entries) != len(known):
             self._look(self.record.last, [], [], {})
         self.record.amend()
@@ -94,7 +94,9 @@ class Recorder:
             self._forget(self._live[id(entry[3])])
         found += [failure] if failure else self._stuck()
         lines, printed = tuple(trace.lines), self._printing.take()
-        record.add(Frame(self.env.now, taken, [], tuple(turns), lines, printed, tuple(found), failure))
+        record.add(
+            Frame(_plain(self.env.now), taken, [], tuple(turns), lines, printed, tuple(found), failure)
+        )
         return trace.error
 
     def _survey(self) -> None:
@@ -142,7 +144,7 @@ class Recorder:
         for number, entry in stale.items():
             known = record.latest.events.get(number)
             words, since = self._wording.sentence(entry), known.scheduled_by if known else step
-            record.set("events", number, Pending(entry[0], entry[1], number, words, (), since))
+            record.set("events", number, Pending(_plain(entry[0]), entry[1], number, words, (), since))
         self._variables.look(shared)
 
     def _meet(self, process: Process, makers: Sequence[Process] = ()) -> None:
@@ -234,6 +236,13 @@ class Recorder:
         )
 
     def _stuck(self) -> list[Mistake]:
-        if internals.entries(self.env) or not self._live:
+        if not self._live or not internals.has_only_its_end(self.env):
             return []
-        return [mistakes.waiting_for_ever(list(self.record.latest.processes.values()))]
+        waiting = list(self.record.latest.processes.values())
+        return [mistakes.waiting_for_ever(waiting, is_empty=not internals.entries(self.env))]
+
+
+def _plain(time: float) -> float:
+    """A delay that was drawn with numpy makes the clock one of numpy's numbers."""
+    number = as_number(time)
+    return time if number is None else number

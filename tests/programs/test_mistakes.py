@@ -77,6 +77,25 @@ def test_giving_up_without_leaving_the_queue(program):
     assert "still in the queue for bay" in found[0].message
 
 
+def test_the_end_of_the_run_does_not_hide_a_deadlock(cells):
+    stepper = cells.step("""
+        import simpy
+        def cook(first, second):
+            with first.request() as one:
+                yield one
+                yield env.timeout(1)
+                with second.request() as other:
+                    yield other
+        env = simpy.Environment()
+        pot, pan = simpy.Resource(env), simpy.Resource(env)
+        env.process(cook(pot, pan)), env.process(cook(pan, pot))
+        env.run(until=100)
+    """)
+    stepper.run_to(time=200)
+    assert stepper.clock == 1
+    assert "2 processes wait for ever: cook 1 waits for pan.request() on line 8" in repr(stepper)
+
+
 FAILING = """
 import simpy
 def car(share):

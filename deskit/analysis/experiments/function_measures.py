@@ -22,7 +22,7 @@ class FunctionMeasures(Measures):
     def columns(self) -> list[str]:
         return self.names
 
-    def figures(self, model: Any, replication: int) -> tuple[float, ...]:
+    def figures(self, model: Any, replication: int, runs_ahead: int = 0) -> tuple[float, ...]:
         found = model.call(self.options["seed"], replication)
         if not self.names:
             self.names.extend(found)
@@ -50,6 +50,8 @@ def prepared(
     of_tallies = [options.pop(option, None) for option in ("percentile", "service_level")]
     if isinstance(chosen[-1], Mapping) or any(of_tallies):
         raise ModelError("A function works out its own measures. Have it return them, in a dict.")
+    if options.pop("backend", "auto") == "native":
+        raise ModelError("A function is run by Python, so it cannot have backend='native'.")
     names = list(dict.fromkeys(name for own in chosen for name in as_names(own, "the figures to keep")))
     timing = {"until": until, "warmup": options.pop("warmup", None) or None}
     settings = {**options, **{name: value for name, value in timing.items() if value is not None}}

@@ -155,7 +155,11 @@ def _built(recipe: Recipe, _thread: int) -> BaseModel:
 
 
 def _attempt_elsewhere(
-    recipe: Recipe | FunctionModel, replication: int, measures: Measures, runs_ahead: int, limits_in_force: Mapping[str, int]
+    recipe: Recipe | FunctionModel,
+    replication: int,
+    measures: Measures,
+    runs_ahead: int,
+    limits_in_force: Mapping[str, int],
 ) -> Outcome:
     vars(limits).update(limits_in_force)
     model = _built(recipe, threading.get_ident()) if isinstance(recipe, Recipe) else recipe
@@ -167,9 +171,7 @@ def attempt(job: Job, measures: Measures, runs_ahead: int = 0) -> Outcome:
     messages: list[str] = []
     with catching_warnings(messages.append):
         try:
-            return Outcome(
-                measures.figures(job.model, job.replication, runs_ahead), messages
-            )
+            return Outcome(measures.figures(job.model, job.replication, runs_ahead), messages)
         except SimulationError as error:
             return Outcome((), messages, error)
 
