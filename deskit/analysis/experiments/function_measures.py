@@ -56,5 +56,7 @@ def prepared(
     timing = {"until": until, "warmup": options.pop("warmup", None) or None}
     settings = {**options, **{name: value for name, value in timing.items() if value is not None}}
     seed = FunctionModel.seed if seed is None else frozen.whole(seed, "The seed")
-    measures = FunctionMeasures((), (), (), (), (), {}, {"seed": seed, "until": None, "warmup": 0}, names)
+    measures = FunctionMeasures(
+        (), (), (), (), (), {}, {"seed": seed, "until": None, "warmup": 0}, names=names
+    )
     return [FunctionModel(function, settings) for function in models], measures
