@@ -102,6 +102,11 @@ def process_names(function: str, arguments: Namespace, count: int) -> Iterator[s
     yield f"{function} #{count}"
 
 
+def is_an_individual(value: object) -> bool:
+    """Say whether an object has a name or a number of its own, as one of many patients has."""
+    return _label(fields(value), count=0) is not None
+
+
 def _label(namespace: Namespace, count: int) -> str | None:
     for name, value in namespace.items():
         # A run's number is the same for all its processes, and so tells none of them apart.

@@ -7,7 +7,7 @@ from typing import Any
 from simpy import Environment, Event
 from simpy.resources.base import BaseResource
 
-from deskit.programs.naming import Namespace, contents, is_public, reachable
+from deskit.programs.naming import Namespace, contents, is_an_individual, is_public, reachable
 from deskit.programs.record import Record
 from deskit.programs.values import COLLECTIONS, DICTS, as_number, attributes
 from deskit.programs.wording import Wording
@@ -50,6 +50,8 @@ class Variables:
         if len(self._followed) >= MOST_VARIABLES or len(self._holders) >= MOST_VARIABLES:
             return
         for path, value in reachable(*groups, most=_OBJECTS_SEARCHED):
+            if self._record.last >= 0 and is_an_individual(value):
+                continue  # one that is made during the run is only the first of many
             holder = value if type(value) in DICTS and len(value) <= _LARGEST_DICT else attributes(value)
             is_simpys = type(value).__module__.startswith("simpy.") and type(value) is not Environment
             if (holder or holder is value) and not is_simpys and not issubclass(type(value), Event):
