@@ -125,7 +125,7 @@ class Measures:
             model, rule, seed, replication, watch, warmup, self._kept, self.backend, runs_ahead
         )
 
-    def figures(self, model: BaseModel, replication: int, runs_ahead: int = 0) -> tuple[float, ...]:
+    def figures(self, model: Any, replication: int, runs_ahead: int = 0) -> tuple[float, ...]:
         """Make one run, and return a figure for each column."""
         return self.taken_from(self.run(model, replication, runs_ahead))
 

@@ -1,6 +1,7 @@
 """A program's resources, shared variables, processes and printing."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import isinf
 
 from markupsafe import Markup
@@ -70,6 +71,7 @@ def process_text(process: ProcessState) -> str:
     return process.doing + "".join(f", line {place.line}" for place in process.places[-1:])
 
 
+@lru_cache(maxsize=1024)
 def _process(process: ProcessState, has_run: bool) -> Markup:
     name = button(
         bold(process.name), "why_process", process.step, cls="value", title="Go to when it last ran"
