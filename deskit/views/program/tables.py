@@ -11,8 +11,9 @@ from deskit.programs.record import ProcessState, ResourceState
 from deskit.views.markup import bold, button, classes, joined, tag
 from deskit.views.numbers import value_text
 
-MOST_SHOWN = 30
-_MOST_PROCESSES_UNFOLDED, _STEPS_OF_PRINTING, _STEPS_SEARCHED = 500, 200, 20_000
+_MOST_RESOURCES = 30
+_PROCESSES_FOLDED, _PROCESSES_UNFOLDED = 12, 500
+_STEPS_OF_PRINTING, _STEPS_SEARCHED = 200, 20_000
 
 
 def shared_state(run: Playback) -> Markup:
@@ -33,7 +34,7 @@ def shared_state(run: Playback) -> Markup:
 
 
 def _fitted(names: list[str], changed: set[str]) -> list[str]:
-    kept = set(sorted(names, key=lambda name: name not in changed)[:MOST_SHOWN])
+    kept = set(sorted(names, key=lambda name: name not in changed)[:_MOST_RESOURCES])
     return [name for name in names if name in kept]
 
 
@@ -59,7 +60,7 @@ def _listed(title: str, texts: Sequence[str], count: int) -> Markup:
 def process_list(run: Playback, is_unfolded: bool) -> Markup:
     """Those that ran in this step come first, and the others in the order in which they were made."""
     processes = sorted(run.tables.processes.items(), key=lambda pair: (pair[1].step != run.steps, pair[0]))
-    shown = processes[: _MOST_PROCESSES_UNFOLDED if is_unfolded else MOST_SHOWN]
+    shown = processes[: _PROCESSES_UNFOLDED if is_unfolded else _PROCESSES_FOLDED]
     rows = [_process(process, process.step == run.steps > 0) for _, process in shown]
     if hidden := len(processes) - len(shown):
         more = f"{hidden:,} more are not shown. Fold the list" if is_unfolded else f"Show {hidden:,} more"

@@ -23,7 +23,7 @@ from deskit.widgets.stepper import page
 from deskit.widgets.stepper.base_controller import BaseController
 from deskit.widgets.stepper.session import BaseSession
 
-_USUAL_LANES, _ROWS_IN_THE_LIST, _MOST_IN_A_MENU = 4, 12, 100
+_USUAL_LANES, _ROWS_IN_THE_LIST, _MOST_IN_A_MENU = 4, 7, 100
 
 
 class ProgramSession(BaseSession):
