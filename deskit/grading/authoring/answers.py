@@ -13,6 +13,7 @@ from typing import Any
 
 from deskit.formats.model_file import from_toml, to_toml
 from deskit.kernel import limits
+from deskit.kernel.engine import is_environment
 from deskit.kernel.errors import ModelError, shortened
 from deskit.language.model import BaseModel
 
@@ -75,6 +76,10 @@ def _plain(value: Any, depth: int) -> Any:
             return _plain(value.drawn_answer, depth)
         except ModelError as error:
             raise AnswerFailed(str(error)) from None
+    if is_environment(value):
+        from deskit.programs.history import recorded_run
+
+        return _plain(recorded_run(value)[0], depth + 1)
     if hasattr(value, "columns") and hasattr(value, "to_dict"):
         return _plain(value.to_dict("list"), depth + 1)
     if isinstance(getattr(value, "half_width", None), Real) and isinstance(
