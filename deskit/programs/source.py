@@ -5,7 +5,6 @@ import inspect
 import linecache
 import site
 import sys
-import sysconfig
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -15,7 +14,8 @@ from typing import Any, NamedTuple
 import simpy
 
 _MACHINERY = (f"{Path(simpy.__file__).parent}", f"{Path(__file__).parents[1]}")
-_LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+# The standard library is found by one of its modules, since in a browser it is in a zip file.
+_LIBRARIES = (f"{Path(ast.__file__).parent}", *site.getsitepackages(), site.getusersitepackages())
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
