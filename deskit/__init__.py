@@ -17,7 +17,22 @@ from deskit.kernel.simulation import Simulation
 from deskit.kernel.sources import Congruential, Script
 from deskit.language.findings import check
 from deskit.library import load
-from deskit.lines.components import Arrivals, Bag, Entry, Exit, Path, Process, Queue
+from deskit.lines.components import (
+    Arrivals,
+    Assemble,
+    Assign,
+    Bag,
+    Batch,
+    Entry,
+    Exit,
+    Path,
+    Process,
+    Queue,
+    Release,
+    Resource,
+    Seize,
+    Separate,
+)
 from deskit.lines.model import Line
 
 if TYPE_CHECKING:
@@ -40,7 +55,10 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Arrivals",
+    "Assemble",
+    "Assign",
     "Bag",
+    "Batch",
     "CapacitySliders",
     "Congruential",
     "Edge",
@@ -60,7 +78,11 @@ __all__ = [
     "Process",
     "Question",
     "Queue",
+    "Release",
+    "Resource",
     "Script",
+    "Seize",
+    "Separate",
     "Simulation",
     "SimulationError",
     "Stepper",
@@ -119,6 +141,7 @@ display.VIEWS.update(
     live_playback="deskit.programs.playback",
     model_bundle="deskit.views.static_output",
     picture_file="deskit.views.printing",
+    resource_figure="deskit.views.figures.resources",
     simulation_html="deskit.views.tables.simulation",
     simulation_text="deskit.views.tables.simulation",
     step_cell="deskit.widgets.stepper.magic",

@@ -18,7 +18,7 @@ from deskit.kernel.errors import ModelError, located, suggestion
 from deskit.kernel.sources import Congruential, Script, as_table
 from deskit.kernel.value import Value
 from deskit.language.model import BaseModel
-from deskit.lines.components import KINDS, Component
+from deskit.lines.components import KINDS, Component, Resource
 from deskit.lines.model import Line
 
 FORMAT = 2
@@ -86,7 +86,7 @@ def _is_another_format(suffix: str) -> bool:
 
 def to_toml(model: BaseModel) -> str:
     table = {"format": FORMAT, "kind": model.kind, **plain(model)}
-    parts = {key: table.pop(key) for key in ("vertices", "edges", "components") if key in table}
+    parts = {key: table.pop(key) for key in ("vertices", "edges", "resources", "components") if key in table}
     # Left to itself, the writer puts short parts on one line each, above the settings.
     blocks = [f"[[{key}]]\n{_toml(part)}" for key, group in parts.items() for part in group]
     return "\n".join([_toml(table), *blocks])
@@ -119,7 +119,7 @@ def _from_table(table: dict[str, Any], folder: Path | None) -> Any:
     kind = frozen.text(table.pop("kind", "event graph"), "kind")
     if kind not in _KINDS:
         raise ModelError(f"there is no kind of model called {kind}.{suggestion(kind, _KINDS)}")
-    for key, maker in (("vertices", Vertex), ("edges", Edge), ("components", None)):
+    for key, maker in (("vertices", Vertex), ("edges", Edge), ("resources", Resource), ("components", None)):
         if key in table:
             table[key] = [
                 _part(maker, key, at, part) for at, part in enumerate(frozen.sequence(table[key], key))

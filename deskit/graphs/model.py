@@ -11,19 +11,19 @@ from deskit.graphs.engine import GraphEngine
 from deskit.graphs.lowering import Lowering
 from deskit.graphs.parts import Edge, Vertex, expressions
 from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, Problems, located, suggestion
+from deskit.kernel.errors import ModelError, Problems, suggestion
 from deskit.kernel.future import TIE_RULES
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.sources import Generator
 from deskit.kernel.stopping import StopRule
 from deskit.language.built_ins import Use
-from deskit.language.declarations import constant, declare
+from deskit.language.declarations import declare
 from deskit.language.expressions import Checker
 from deskit.language.findings import Findings
 from deskit.language.listing import Listing
 from deskit.language.loop.cache import Loops
 from deskit.language.loop.writer import Purpose
-from deskit.language.model import Expression, constants, expression
+from deskit.language.model import Expression, constants, expression, initial_values
 from deskit.language.positions import GivenPositions, Positions
 from deskit.language.program import Program
 from deskit.language.scope import Scope
@@ -95,9 +95,7 @@ class EventGraph(GraphEdits):
         super().__init__(
             name, settings, seed, streams, generator, invariants, watch, notes, time_unit, description
         )
-        self.state = frozen.Frozen(
-            (key, _initial(key, v)) for key, v in frozen.mapping(state, "state").items()
-        )
+        self.state = initial_values(state)
         self.vertices = frozen.instances(vertices, Vertex, "vertices")
         self.edges = frozen.instances(edges, Edge, "edges")
         self.start = expressions(start, "the first vertex's arguments")
@@ -208,8 +206,3 @@ class EventGraph(GraphEdits):
 def _spelling(parameter: str) -> str:
     """A[1, 2], A[1,2] and SIGMA's A[1;2] are one element."""
     return parameter.replace(" ", "").replace(";", ",")
-
-
-def _initial(name: str, value: Any) -> Any:
-    with located(f"Variable {name}"):
-        return value.strip() if isinstance(value, str) else constant(value)

@@ -72,7 +72,7 @@ class Driver:
     def advance(self, rule: StopRule, pause_at: int = maxsize) -> str:
         """Take steps, testing the invariants after each, and say which part of the rule ended them.
 
-        It is "until", "steps", "vertex", "condition" or "empty", or else "pause" at the step `pause_at`.
+        It is "until", "steps", "vertex", "condition", "empty" or "finished", or "pause" at `pause_at`.
         """
         self._start_timing()
         stopped = self._advance(rule, pause_at)
@@ -99,13 +99,16 @@ class Driver:
         goal = min(patience, maxsize if rule.steps is None else rule.steps), until
         stops = vertex, rule.occurrence, rule.condition
         bounds = RunBounds(min(last_step, patience), until, *stops, self._paths, goal, self._report)
-        tests_each_step = bool(engine.invariants) or (vertex, condition) != (None, None)
+        is_over = engine.is_over if rule == NO_RULE else None
+        tests_each_step = bool(engine.invariants or is_over) or (vertex, condition) != (None, None)
         broken = engine.broken_invariants()
         # A fast run tests only what a step changes, so it would miss a rule that is met from the start.
         self._next_fast_run = max(self._next_fast_run, engine.steps + 1)
         while engine.steps < last_step:
             if not heap:
                 return "empty"
+            if is_over and is_over():
+                return "finished"
             if heap[0][0] > until:
                 return "until"
             # A stuck clock is left to reach its own limit, whose message is the more useful one.

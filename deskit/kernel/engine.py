@@ -63,6 +63,8 @@ class Engine(Steppable, Rewindable, Observable):
         self._tallies = Tallies((name, Tally()) for name in tallies)
         self.warmup = 0.0
         self.invariants: dict[str, Observer] = {}
+        self.is_over: Callable[[], bool] | None = None
+        """Ends a run with no stop rule, in a model whose list never empties though nothing is left to do."""
         self.journal: Journal | None = None
         self.is_shown = True
         """False for a run that nobody looks at on the way, which can leave out what only the screen uses."""

@@ -12,7 +12,7 @@ from deskit.kernel import limits
 Kind = Literal[
     "other", "argument", "syntax", "type", "unknown name", "unassigned", "arithmetic", "subscript",
     "no such entry", "delay", "variate", "stream ran out", "data ran out", "limit",
-    "stuck clock", "invariant", "deadlock",
+    "stuck clock", "invariant", "deadlock", "resource",
 ]  # fmt: skip
 
 

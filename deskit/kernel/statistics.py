@@ -25,6 +25,10 @@ class Tally:
         self.extend((value,))
 
     def extend(self, values: Iterable[float]) -> None:
+        # Many of a line's tallies only ever see 0.
+        if self.min == self.max == 0 and type(values) is list and not any(values):
+            self.count += len(values)
+            return
         # The count is a real here, since Python is quickest when both sides of a sum have one type.
         count, total, least, most, squares = float(self.count), self.total, self.min, self.max, self._squares
         for value in values:

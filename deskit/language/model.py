@@ -46,6 +46,14 @@ def constants(table: object, what: str) -> frozen.Frozen[Any]:
     return frozen.Frozen(checked)
 
 
+def initial_values(state: object) -> frozen.Frozen[Any]:
+    checked = {}
+    for name, value in frozen.mapping(state, "state").items():
+        with located(f"Variable {name}"):
+            checked[name] = value.strip() if isinstance(value, str) else constant(value)
+    return frozen.Frozen(checked)
+
+
 class BaseModel(Value):
     kind: ClassVar[str]
     """The kind of model, as a file names it."""

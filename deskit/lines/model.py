@@ -8,15 +8,20 @@ from deskit.kernel.errors import ModelError, Problems, located, unknown_name
 from deskit.kernel.perturbation import UNDISTURBED, Perturbation
 from deskit.kernel.sources import Generator
 from deskit.kernel.stopping import as_time
+from deskit.language.findings import Findings
 from deskit.language.listing import Listing
-from deskit.language.model import BaseModel
+from deskit.language.model import BaseModel, initial_values
 from deskit.language.positions import GivenPositions, Positions
 from deskit.language.slips import WrittenPart
 from deskit.lines import english
-from deskit.lines.components import Component, Exit, Process, Queue
+from deskit.lines.checker import check_line
+from deskit.lines.components import Assemble, Batch, Component, Exit, Process, Queue, Resource
 from deskit.lines.engine import LineEngine
 from deskit.lines.links import link_back, targets_of
-from deskit.lines.plans import Plan, Planner
+from deskit.lines.lowering.fast_runs import Lowerings
+from deskit.lines.planner import Planner
+from deskit.lines.plans import Plan, ResourcePlan
+from deskit.lines.wiring import Floor
 
 
 class Line(BaseModel):
@@ -29,13 +34,15 @@ class Line(BaseModel):
         components: In order. Each leads to the next, unless it is given `to`.
         settings: Numbers or arrays that stay fixed in a run, by name. `with_settings` changes them.
         attributes: What each entity carries, with the first values.
+        resources: The staff and machines that components can need, as a list of `Resource`.
+        state: Variables that all components share, with their first values, as in an event graph.
         display_delay: How long an entry or an exit stays bright on a component's data panel.
         seed: The seed of a run that is given none.
         streams: Replacements for random streams, by name: a list, a `Script` or a generator.
         generator: "sigma", "law" or a `Congruential`, from which every other stream then draws.
         invariants: Conditions that must hold after every step.
         watch: The expressions to plot and to average over time.
-        notes: A sentence on each setting or attribute, by name.
+        notes: A sentence on each setting, variable or attribute, by name.
         time_unit: A word for the unit of time, such as "minutes".
         description: What the model is of.
         positions: Where to draw each part, as `{name: (x, y)}`. They do not count towards equality.
@@ -56,6 +63,8 @@ class Line(BaseModel):
         *,
         settings: Mapping[str, Any] | None = None,
         attributes: Mapping[str, float] | None = None,
+        resources: Sequence[Resource] = (),
+        state: Mapping[str, Any] | None = None,
         seed: int = 1,
         streams: Mapping[str, Any] | None = None,
         generator: Generator | None = None,
@@ -72,6 +81,8 @@ class Line(BaseModel):
         )
         self.components: tuple[Component, ...] = frozen.sequence(components, "The components")
         for component in self.components:
+            if isinstance(component, Resource):
+                raise ModelError(f"{component.title} is no component. Put it in the line's resources=[...].")
             if not isinstance(component, Component):
                 raise ModelError(
                     f"{frozen.describe(component)} is no component. Write, for example, Queue('queue')."
@@ -80,13 +91,16 @@ class Line(BaseModel):
         with located("Attributes"):
             self.attributes = frozen.Frozen((key, frozen.number(value)) for key, value in given)
         self.display_delay = as_time(display_delay, "The display delay")
-        planner = Planner(self.settings, self.attributes)
+        self.resources: tuple[Resource, ...] = frozen.sequence(resources, "The resources")
+        self.state = initial_values(state)
+        planner = Planner(self.settings, self.state, self.attributes)
         self._scope, targets = planner.scope, targets_of(self.components)
         self._plans = {
             c.name: Plan(c, targets[c.name], self._scope.declare_figures(c.name, c.figures))
             for c in self.components
         }
         problems = Problems()
+        self._resource_plans = self._plan_resources(planner, problems)
         for position, (key, plan) in enumerate(self._plans.items()):
             figures = ["time"] if isinstance(plan.component, Exit) else ["wait", "time"]
             for figure in figures:
@@ -98,18 +112,50 @@ class Line(BaseModel):
         self.positions = Positions.of(positions, self.plans)
         self._check_shared_parts(problems)
         problems.raise_first()
+        self._lowerings = Lowerings(self._scope, self.new_floor, self.invariants, self._scripted_streams())
         self._warn_of_slips()
+
+    def _plan_resources(self, planner: Planner, problems: Problems) -> dict[str, ResourcePlan]:
+        for position, resource in enumerate(self.resources):
+            with problems.at("", "resources", position):
+                if not isinstance(resource, Resource):
+                    raise ModelError(
+                        f"{frozen.describe(resource)} is no resource. Write one such as Resource('nurse')."
+                    )
+                if resource.name in self._plans or resource.name in planner.resources:
+                    other = "A component and a resource" if resource.name in self._plans else "Two resources"
+                    raise ModelError(f"{other} are named {resource.name}. Give each a name of its own.")
+                python = self._scope.declare_figures(resource.name, resource.figures)
+                planner.resources[resource.name] = ResourcePlan(resource, python)
+        problems.raise_first()
+        for position, plan in enumerate(planner.resources.values()):
+            with problems.at(plan.resource.title, "resources", position):
+                planner.fill_resource(plan)
+        return planner.resources
 
     def _written_parts(self) -> Iterator[WrittenPart]:
         for plan in self._plans.values():
-            for formula in filter(None, (plan.time, plan.gaps, plan.changes)):
+            for formula in filter(None, (plan.time, plan.gaps, plan.patience, plan.changes)):
                 role: Literal["changes", "time"] = "changes" if formula is plan.changes else "time"
                 yield WrittenPart(plan.component.title, role, formula.source, formula.tree)
 
     def new_engine(self, seed: int, replication: int, perturbation: Perturbation = UNDISTURBED) -> LineEngine:
-        return LineEngine(
-            self._scope, self._plans, self._open_streams(seed, replication, perturbation), self.invariants
-        )
+        streams = self._open_streams(seed, replication, perturbation)
+        return LineEngine(self._scope, self.new_floor(), self._lowerings, streams, self.invariants)
+
+    def new_floor(self) -> Floor:
+        """Return the line's stations and pools, joined up and empty."""
+        return Floor(self._plans, self._resource_plans)
+
+    def findings(self, condensing: str | None = None) -> Findings:
+        slips = super().findings(condensing)
+        found = check_line(self.new_floor())
+        return Findings(slips.warnings + found.warnings, slips.hints + found.hints)
+
+    @property
+    def resource_plans(self) -> Mapping[str, ResourcePlan]:
+        """Each resource, checked and with its numbers worked out."""
+        return self._resource_plans
 
     @property
     def plans(self) -> Mapping[str, Plan]:
@@ -118,7 +164,9 @@ class Line(BaseModel):
 
     def usual_tallies(self, names: Iterable[str]) -> list[str]:
         """Return the waits in queues, the times in the system, and the tallies that changes make."""
-        wanted = {f"{part.name}.wait" for part in self.components if isinstance(part, Queue)}
+        wanted = {
+            f"{part.name}.wait" for part in self.components if isinstance(part, Queue | Batch | Assemble)
+        }
         wanted |= {f"{part.name}.time" for part in self.components if isinstance(part, Exit)}
         return [name for name in names if name in wanted or name.rpartition(".")[0] not in self._plans]
 
@@ -130,6 +178,9 @@ class Line(BaseModel):
         """Return the line in plain English."""
         sentences = [
             f"{plan.component.title}: {english.sentences_for(plan)}" for plan in self._plans.values()
+        ]
+        sentences += [
+            f"{p.resource.title}: {english.sentences_for_resource(p)}" for p in self._resource_plans.values()
         ]
         return Listing("\n".join([f"{self.name}. {self.description}".strip(), *sentences]))
 
@@ -150,13 +201,26 @@ class Line(BaseModel):
         """
         old = self.component(component)
         new = old.replace(**fields)
-        changed = [new if other is old else other for other in self.components]
+        changed = [
+            _relinked(new if other is old else other, component, new.name) for other in self.components
+        ]
+        return self.replace(components=changed, positions=self.positions.renamed(component, new.name))
+
+    def change_resource(self, resource: str, /, **fields: Any) -> Self:
+        """Return a copy in which the resource has new values for some of its arguments.
+
+        Needs follow a change of name.
+
+        >>> from deskit import load
+        >>> load("emergency").change_resource("nurse", interrupts=True).resources[0].interrupts
+        True
+        """
+        if resource not in self._resource_plans:
+            raise unknown_name(f"No resource is named {resource}.", resource, self._resource_plans)
+        new = self._resource_plans[resource].resource.replace(**fields)
         return self.replace(
-            components=[
-                c.replace(to=[new.name if name == component else name for name in c.to]) if c.to else c
-                for c in changed
-            ],
-            positions=self.positions.renamed(component, new.name),
+            components=[_resupplied(component, resource, new.name) for component in self.components],
+            resources=[new if other.name == resource else other for other in self.resources],
         )
 
     def add_component(self, component: Component, before: str) -> Self:
@@ -168,3 +232,20 @@ class Line(BaseModel):
         """Return a copy without the component of that name."""
         old = self.component(component)
         return self.replace(components=[other for other in self.components if other is not old])
+
+
+def _relinked(component: Component, old: str, new: str) -> Component:
+    if isinstance(component, Queue) and component.impatient_to == old:
+        component = component.replace(impatient_to=new)
+    return (
+        component.replace(to=[new if name == old else name for name in component.to])
+        if component.to
+        else component
+    )
+
+
+def _resupplied(component: Component, old: str, new: str) -> Component:
+    needs = getattr(component, "needs", None)
+    if isinstance(needs, Mapping):
+        return component.replace(needs={new if name == old else name: units for name, units in needs.items()})
+    return component.replace(needs=new) if needs == old else component

@@ -1,45 +1,19 @@
-"""Checking each component against the line's settings, and translating its expressions."""
+"""Components and resources with their numbers worked out, and their expressions checked and compiled."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from difflib import get_close_matches
-from functools import partial
-from math import fsum, inf
+from functools import cached_property, partial
+from math import inf
 from typing import Any
 
-from deskit.kernel import frozen
-from deskit.kernel.errors import ModelError, located
 from deskit.language import tree
-from deskit.language.built_ins import Use
-from deskit.language.conversions import plain
-from deskit.language.declarations import declare, evaluate
-from deskit.language.expressions import Checker
 from deskit.language.model import Expression
-from deskit.language.parsing import parse_expression
 from deskit.language.python import Printer
-from deskit.language.statements import ChangeChecker
-from deskit.language.workspace import Workspace
-from deskit.lines.components import (
-    FIRST_OPEN,
-    ROUND_ROBIN,
-    Arrivals,
-    Bag,
-    Component,
-    Entry,
-    Path,
-    Process,
-    Queue,
-)
-from deskit.lines.timetables import Counted, Listed, Stepped
-
-_SPLITS = (
-    f"A split is {FIRST_OPEN!r}, {ROUND_ROBIN!r}, a list of probabilities such as [0.5, 0.5] for a random "
-    "choice, or an expression that gives a position in to=."
-)
+from deskit.lines.components import Assign, Component, Entry, Queue, Resource
 
 
 class Formula:
-    """A component's expression, or its block of changes, checked and compiled."""
+    """An expression, or a block of changes, checked and compiled."""
 
     def __init__(self, source: Expression, checked: tree.Expression | tree.Block) -> None:
         self.source, printer = str(source), Printer()
@@ -50,17 +24,16 @@ class Formula:
             self._code = printer.compiled("<line>")
         else:
             self.tree, self._code = checked, printer.function_of(checked)
-        roles = {symbol.role for symbol in self.tree.symbols()}
-        self.needs_entity = self._is_block or not roles.isdisjoint(("attribute", "label"))
-        self.reads_line = "figure" in roles
+        self.reads_entity = any(symbol.role in ("attribute", "label") for symbol in self.tree.symbols())
+        self.needs_entity = self._is_block or self.reads_entity
 
     def bound_to(self, names: dict[str, Any]) -> Callable[[], Any]:
         return partial(exec, self._code, names) if self._is_block else eval(self._code, names)
 
 
-@dataclass
+@dataclass(eq=False)
 class Plan:
-    """A component, with its numbers worked out."""
+    """What a running station needs to know of its component."""
 
     component: Component
     targets: tuple[str, ...]
@@ -72,159 +45,79 @@ class Plan:
     time: Formula | None = None
     rank: Formula | None = None
     changes: Formula | None = None
+    split: str = "first open"
+    """Or else "round robin", "shortest", or "choice", where a formula gives the position of the target."""
     choice: Formula | None = None
     shares: tuple[float, ...] = ()
-    timetable: Listed | Counted | Stepped | None = None
+
+    needs: dict[str, int] = field(default_factory=dict)
+    releases: dict[str, int] = field(default_factory=dict)
+    priority: Formula | None = None
+    preempts: bool = False
+    patience: Formula | None = None
+    impatient_to: str | None = None
+    batch_size: int = 0
+    longest_wait: Formula | None = None
+
     gaps: Formula | None = None
+    times: tuple[float, ...] | None = None
+    totals: tuple[int, ...] | None = None
+    """How many arrivals have come by the start of each block, and by the end of the last."""
+    is_spaced_at_random: bool = False
+    rates: tuple[float, ...] | None = None
+    block: float = 1.0
+    repeats: bool = False
     rate: Formula | None = None
     peak: float = 0.0
+    size: Formula | None = None
     limit: float = inf
     until: float = inf
-    feeders: list[str] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        self.arrive, self.done = f"{self.component.name}.arrive", f"{self.component.name}.done"
+    feeders: list[str] = field(default_factory=list)
+    """The components whose `to` names this one."""
 
     def formulas(self) -> list[Formula]:
-        return list(filter(None, (self.time, self.rank, self.changes, self.choice, self.gaps, self.rate)))
+        return [value for value in vars(self).values() if isinstance(value, Formula)]
 
     @property
     def is_passage(self) -> bool:
         """Whether entities go straight through, never stopping in it."""
-        return self.capacity == 0 and isinstance(self.component, Entry | Queue)
+        return self.capacity == 0 and isinstance(self.component, Entry | Queue | Assign)
+
+    @cached_property
+    def arrivals_in_a_cycle(self) -> float:
+        """How many are expected from one pass through the list of rates."""
+        return sum(self.rates or ()) * self.block
+
+    @property
+    def onward(self) -> tuple[str, ...]:
+        """Its targets, and then where the impatient go."""
+        return (*self.targets, self.impatient_to) if self.impatient_to else self.targets
 
 
-class Planner:
-    def __init__(self, settings: Mapping[str, Any], attributes: Mapping[str, float]) -> None:
-        self._settings = settings
-        self.scope = declare(settings, {}, {})
-        self._constants = Workspace(self.scope)
-        self._only_settings = declare(settings, {}, {})
-        with located("Every entity has a number, and the time when it was born"):
-            self.scope.declare("number", "label", int, 0)
-            self.scope.declare("born", "label", float, 0.0)
-        for name, value in attributes.items():
-            with located(f"Attribute {name}"):
-                self.scope.declare(name, "attribute", type(value), value)
+@dataclass(eq=False)
+class ResourcePlan:
+    """What a running pool of units needs to know of its resource."""
 
-    def fill(self, plan: Plan) -> None:
-        """Call this once every component's figures are in the scope."""
-        self._name = (component := plan.component).name
-        match component:
-            case Arrivals():
-                self._arrivals(plan, component)
-            case Entry():
-                plan.capacity = 0
-            case Queue():
-                plan.capacity, plan.order = self._size(component.capacity, "capacity"), component.order
-                plan.time = None if component.transit == 0 else self._formula(component.transit)
-                plan.rank = None if component.rank is None else self._formula(component.rank)
-                if plan.capacity == 0 and plan.time and not self._is_zero(component.transit):
-                    raise ModelError("with a capacity of 0 it cannot hold an entity for a transit time.")
-            case Process():
-                plan.capacity, plan.time = (
-                    self._size(component.places, "places"),
-                    self._formula(component.time),
-                )
-                plan.order, plan.changes = (
-                    "fifo" if component.stacked else "any",
-                    self._changes(component.changes),
-                )
-            case Path() | Bag():
-                plan.capacity, plan.time = (
-                    self._size(component.capacity, "capacity"),
-                    self._formula(component.time),
-                )
-                plan.order = "fifo" if isinstance(component, Path) else "any"
-        self._split(plan)
+    resource: Resource
+    python: str
+    roster: tuple[int, ...] = (1,)
+    """The units on duty in each block of time."""
+    block: float = inf
+    up: Formula | None = None
+    down: Formula | None = None
 
-    def _split(self, plan: Plan) -> None:
-        split, count = plan.component.split, len(plan.targets)
-        if isinstance(split, tuple):
-            plan.shares = tuple(map(self._constant, split))
-            if len(split) != count or min(plan.shares) < 0 or not abs(fsum(plan.shares) - 1) <= 1e-6:
-                raise ModelError(
-                    f"the split needs {count} probabilities, one for each name in to=, which are not "
-                    f"negative and add up to 1. It has {list(plan.shares)}."
-                )
-            self.scope.streams[f"{self._name}.split"] = None
-        elif split not in (FIRST_OPEN, ROUND_ROBIN):
-            try:
-                checker = Checker(self.scope, Use.EDGE, self._name, has_entity=True)
-                position = checker.integer(parse_expression(str(split)), "a position in to=")
-            except ModelError as error:
-                near = get_close_matches(str(split), (FIRST_OPEN, ROUND_ROBIN), n=1)
-                hint = f"Did you mean {near[0]}?" if near else _SPLITS
-                raise error.reworded(f"in the split, {error} {hint}") from None
-            plan.choice = Formula(split, position)
+    @property
+    def units(self) -> int:
+        return max(self.roster)
 
-    def _arrivals(self, plan: Plan, source: Arrivals) -> None:
-        plan.limit, plan.until = self._size(source.limit, "limit"), self._amount(source.until, "until", inf)
-        plan.changes = self._changes(source.changes)
-        has_blocks = source.counts is not None or self._is_array(source.rate)
-        if has_blocks != (source.block is not None):
-            raise ModelError("block=, the length of a block, goes with counts= or with a list of rates.")
-        if source.spacing != "even" and source.counts is None:
-            raise ModelError("spacing= goes with counts=.")
-        if source.peak is not None and (source.rate is None or has_blocks):
-            raise ModelError("peak= goes with a rate that is an expression.")
-        block = 1.0 if source.block is None else self._amount(source.block, "the block")
-        if block == 0:
-            raise ModelError("the block must be longer than 0.")
-        if source.gaps is not None:
-            plan.gaps = self._formula(source.gaps, has_entity=False)
-        elif source.times is not None:
-            plan.timetable = Listed([self._amount(time, "a time") for time in self._array(source.times)])
-        elif source.counts is not None:
-            counts = [frozen.whole(self._constant(count), "a count") for count in self._array(source.counts)]
-            plan.timetable = Counted(counts, block, source.spacing == "random")
-        elif has_blocks:
-            plan.timetable = Stepped(
-                [self._amount(rate, "a rate") for rate in self._array(source.rate)], block
-            )
-        else:
-            self._varying_rate(plan, str(source.rate), source.peak)
-        if source.rate is not None or source.spacing == "random":
-            self.scope.streams[self._name] = None
+    @property
+    def has_shifts(self) -> bool:
+        return len(set(self.roster)) > 1
 
-    def _varying_rate(self, plan: Plan, rate: str, peak: Expression | None) -> None:
-        with located("a rate can use only the settings and the clock"):
-            checked = Checker(self._only_settings, Use.OBSERVATION).text(rate)
-        if peak is None and "clock" in checked.effects.reads:
-            raise ModelError("a rate that varies needs peak=, the most that it ever reaches.")
-        plan.rate = self._formula(rate, has_entity=False)
-        plan.peak = self._amount(rate if peak is None else peak, "the peak rate")
+    @property
+    def can_stop_work(self) -> bool:
+        return bool(self.up) or (self.has_shifts and self.resource.interrupts)
 
-    def _formula(self, text: Expression, has_entity: bool = True) -> Formula:
-        return Formula(text, plain(Checker(self.scope, Use.EDGE, self._name, has_entity).text(text)))
-
-    def _changes(self, text: str) -> Formula | None:
-        block = ChangeChecker(self.scope, self._name, has_entity=True).changes(text)
-        return Formula(text, block) if block else None
-
-    def _constant(self, value: Expression) -> Any:
-        return evaluate(parse_expression(value), self._constants) if isinstance(value, str) else value
-
-    def _is_zero(self, value: Expression) -> bool:
-        return self._settings.get(str(value)) == 0 or value in ("0", "0.0")
-
-    def _size(self, value: Expression, what: str) -> float:
-        size = self._constant(value)
-        if size != inf and (size < 0 or size != int(size)):
-            raise ModelError(f"the {what} must be a whole number, 0 or more, but it is {size:g}.")
-        return inf if size == inf else int(size)
-
-    def _amount(self, value: Expression, what: str, allowed: float = 0) -> float:
-        amount = self._constant(value)
-        if not (0 <= amount < inf or amount == allowed):
-            raise ModelError(f"{what} must be finite and not negative, but it is {amount:g}.")
-        return float(amount)
-
-    def _is_array(self, value: object) -> bool:
-        return isinstance(self._settings.get(value) if isinstance(value, str) else value, tuple)
-
-    def _array(self, value: Any) -> tuple[Expression, ...]:
-        numbers = self._settings.get(value) if isinstance(value, str) else value
-        if not isinstance(numbers, tuple) or any(isinstance(item, tuple) for item in numbers):
-            raise ModelError(f"{frozen.describe(value)} must be a list of numbers, or a setting that is one.")
-        return numbers
+    def formulas(self) -> list[Formula]:
+        return [formula for formula in (self.up, self.down) if formula]

@@ -23,3 +23,19 @@ def test_the_line_steps_and_an_entity_can_be_followed(lab):
     expect(panel.get_by_role("table", name="Entities")).to_contain_text("in queue")
     press(panel, "Report")
     expect(panel.get_by_role("table", name="Report")).to_contain_text("utilisation")
+
+
+def test_the_emergency_department_explains_a_wait_and_charts_its_nurses(lab):
+    panel = lab.run(
+        "ed = load('emergency').with_settings(nurses=[2, 2, 2]).change_component('arrivals', size=3)\n"
+        "Stepper(ed, at=1)"
+    ).locator(".dk-stepper")
+    expect(panel.locator(".unit.busy")).to_have_count(2)
+    press(panel, "Entity 3")
+    expect(panel).to_contain_text("#3 needs a nurse. Both are busy, with #1 until")
+    press(panel, "Step")
+    expect(panel).to_contain_text("The freed units are handed out")
+    assert panel.locator(".traveller").first.evaluate("e => getComputedStyle(e).animationName") == "dk-travel"
+    press(panel, "Report")
+    expect(panel.get_by_role("img", name="The units of nurse over time")).to_be_attached()
+    expect(panel.get_by_role("table", name="Waits")).to_contain_text("median")

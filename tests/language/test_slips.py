@@ -116,7 +116,8 @@ def test_slips_in_a_line():
     parts = [Arrivals(gaps=DRAWN), Process("wash", "exp(4)", changes="n =+ 1"), Exit()]
     with pytest.warns(ModelWarning):
         line = Line("Wash", parts, attributes={"n": 0})
-    assert [f.kind for f in check(line).warnings] == ["drawn once", "exp for exponential", "sign after ="]
+    kinds = [finding.kind for finding in check(line).warnings]
+    assert kinds == ["drawn once", "exp for exponential", "sign after =", "overload"]
 
 
 @pytest.mark.parametrize(
@@ -156,7 +157,7 @@ def test_a_wrong_call_is_explained_and_is_still_a_type_error(call, advice):
         (lambda: model_with("if Q:\nS -= 1"), "line 2, `S -= 1`: expected an indented block"),
         (
             lambda: Line("a", [Arrivals(gaps=1), Queue(split="random"), Exit()]),
-            "'round robin', a list of prob",
+            "'shortest', a list of prob",
         ),
         (
             lambda: run(Line("a", [Arrivals(gaps=1), Exit()]), watch="road.count"),

@@ -28,6 +28,7 @@ from deskit import (
     run,
     save,
 )
+from deskit.lines.rules.ways import first_to_leave
 from tests.helpers import click, events, graph, snapshot
 
 TIMES = st.sampled_from([0, 1, 2, "exponential(1)", "kind"])
@@ -84,16 +85,18 @@ def step_or_deadlock(simulation):
 def test_no_entity_is_lost_doubled_or_left_behind_and_no_capacity_is_exceeded(model):
     simulation = Simulation(model)
     engine = simulation._engine
-    engine.gone = type(engine.gone)()
+    engine.memory.forget_nothing()
     frozen = {}
     while simulation.steps < 150 and step_or_deadlock(simulation):
-        assert [entity.number for entity in engine.entities()] == list(range(1, engine.entities_made + 1))
+        assert [entity.number for entity in engine.entities()] == list(
+            range(1, engine.floor.entities_made + 1)
+        )
         state = simulation.state
         counted = sum(value for name, value in state.items() if name.endswith((".count", ".lost")))
         assert counted == state["a.made"] + state["b.made"]
         for station in engine.stations.values():
             assert len(station.inside) <= station.capacity
-            assert not any(engine._handover.open_route(entity) for entity in station.leavers())
+            assert not (station.blocked and first_to_leave(engine, station))
         for name in engine.deadlock:
             assert frozen.setdefault(name, state[f"{name}.left"]) == state[f"{name}.left"]
     if not simulation.future:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
-from sys import maxsize
 from typing import TYPE_CHECKING, Any, cast
 
 from deskit.analysis.runs.result import Result, text_table
@@ -11,10 +9,11 @@ from deskit.analysis.runs.simulation_table import Column, variable_columns
 from deskit.kernel.display import view
 from deskit.kernel.driver import single_steps
 from deskit.kernel.engine import Engine
+from deskit.kernel.errors import ModelError, unknown_name
 from deskit.kernel.progress import tracing
 from deskit.lines.engine import LineEngine
 from deskit.lines.model import Line
-from deskit.lines.report import report
+from deskit.lines.report import WAIT_FIGURES, report, resource_report, wait_report
 from deskit.lines.stations import Entity, Visit
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 WARM_UP = "warm-up"
-_SUMMARY = ["left", "mean time", "mean wait", "utilisation", "time blocked", "lost"]
+_SUMMARY = ["left", "mean time", "mean wait", "utilisation", "time blocked", "lost", "gave up"]
 
 
 class LineResult(Result):
@@ -32,13 +31,59 @@ class LineResult(Result):
 
     def __init__(self, model: Line, engine: LineEngine, *arguments: Any) -> None:
         super().__init__(model, engine, *arguments)
-        self._report = report(engine)
+        self._report, self._resources = report(engine), resource_report(engine)
 
     def components(self) -> pd.DataFrame:
         """Return a row for each component: throughput, waits, utilisation, time blocked and losses."""
         import pandas as pd
 
         return pd.DataFrame.from_dict(self._report, orient="index").rename_axis("component")
+
+    def resources(self) -> pd.DataFrame:
+        """Return a row for each resource: its mean units on duty, busy and down, and its utilisation.
+
+        Utilisation is busy time over time on duty. Work that runs on past a shift can take it above 1.
+
+        >>> from deskit import load, run
+        >>> float(run(load("emergency"), until=960).resources().loc["nurse", "on duty"].round(2))
+        3.5
+        """
+        import pandas as pd
+
+        columns = ["on duty", "busy", "down", "utilisation"]
+        return pd.DataFrame.from_dict(self._resources, orient="index", columns=columns).rename_axis(
+            "resource"
+        )
+
+    def waits(self, by: str | None = None) -> pd.DataFrame:
+        """Return a row for each queue: how many waited, their mean and longest wait, and percentiles.
+
+        It counts those who went on from the queue after the warm-up, and not those who gave up.
+
+        Args:
+            by: An attribute. Each queue then has a row for each value that entities had as they left it.
+
+        >>> from deskit import load, run
+        >>> list(run(load("emergency"), until=1440).waits(by="urgent").loc["waiting"].index)
+        [0, 1]
+        """
+        import pandas as pd
+
+        names = list(self._model.attributes)
+        if by is not None and by not in names:
+            raise unknown_name(f"No attribute is named {by}.", str(by), names)
+        rows = wait_report(self._replayed(), None if by is None else names.index(by))
+        table = pd.DataFrame(rows.values(), columns=WAIT_FIGURES)
+        if by is None:
+            return table.set_axis(pd.Index([queue for queue, _ in rows], name="component"))
+        return table.set_axis(pd.MultiIndex.from_tuples(list(rows), names=["component", by]))
+
+    def resource_chart(self) -> Figure:
+        """Return a chart of each resource's units over time: on duty, busy and down."""
+        if not self._model.resources:
+            raise ModelError("This line has no resources to chart.")
+        figure: Figure = view("resource_figure")(self._model, self._replayed().memory.levels, self.clock)
+        return figure
 
     def entities(self) -> pd.DataFrame:
         """Return a row for each entity: when it came and went, how long it waited, and its attributes.
@@ -95,10 +140,13 @@ class LineResult(Result):
         """A line has many figures, so each component shows its first, and lists the entities inside it."""
         every, others = variable_columns(self._model, engine, self.watch)
         usual = {name: column for name, column in every.items() if "." not in name or name in self.watch}
+        usual |= {f"{r.name}.busy": every[f"{r.name}.busy"] for r in self._model.resources}
         lists = {}
         for name, station in cast(LineEngine, engine).stations.items():
             figures = station.plan.component.figures
-            for figure in (figures[0], *({"lost"} & set(figures))) if not station.is_passage else ():
+            for figure in (
+                (figures[0], *({"lost", "gave_up"} & set(figures))) if not station.is_passage else ()
+            ):
                 usual[f"{name}.{figure}"] = every[f"{name}.{figure}"]
             if "busy" in figures and not station.is_passage:
                 lists[f"in {name}"] = Column("list", lambda station=station: list(station.inside))  # type: ignore[misc]
@@ -108,15 +156,24 @@ class LineResult(Result):
         }
 
     def _entities(self) -> list[Entity]:
+        return self._replayed().entities()
+
+    def _replayed(self) -> LineEngine:
         engine = cast(LineEngine, self._restart())
-        engine.gone, engine.visits_remembered = deque(), maxsize
+        engine.memory.forget_nothing()
         for _ in tracing(
             ((engine.steps, engine.clock) for _ in single_steps(engine, self.steps)), self.steps
         ):
             pass
-        return engine.entities()
+        return engine
 
     def _tally_lines(self) -> list[str]:
-        rows = {name: [figures[column] for column in _SUMMARY] for name, figures in self._report.items()}
+        columns = [column for column in _SUMMARY if column in next(iter(self._report.values()))]
+        rows = {name: [figures[column] for column in columns] for name, figures in self._report.items()}
         own = [name for name in self.tallies if name.rpartition(".")[0] not in self._report]
-        return text_table(["component", *_SUMMARY], rows) + self._tally_table(own)
+        pools = {name: list(figures.values()) for name, figures in self._resources.items()}
+        return [
+            *text_table(["component", *columns], rows),
+            *(text_table(["resource", *next(iter(self._resources.values()))], pools) if pools else []),
+            *self._tally_table(own),
+        ]

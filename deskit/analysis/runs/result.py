@@ -69,7 +69,7 @@ class Result:
     Attributes:
         steps: How many events were run.
         clock: The time at the end.
-        stopped: Why it ended: "until", "steps", "vertex", "condition" or "empty".
+        stopped: Why it ended: "until", "steps", "vertex", "condition", "empty", or a line's "finished".
         state: The variables at the end, by name.
         occurrences: How often each event occurred, by name.
         tallies: A summary of each tally, by name.
@@ -251,6 +251,7 @@ class Result:
             "steps": "it had taken its steps",
             "vertex": f"{rule.vertex} had occurred {rule.occurrence:,} time(s)",
             "condition": f"{rule.condition} was true",
+            "finished": "only shifts and failures were left to happen",
             "empty": "the future event list was empty",
         }[self.stopped]
         lines = [

@@ -14,7 +14,6 @@ _MOST_KEPT = 32
 class Loops:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._lines = len(program.plain.printer.lines)
         self._written: dict[Purpose, QuickLoop | None] = {}
         self._steps: Counter[Purpose] = Counter()
 
@@ -29,4 +28,5 @@ class Loops:
             self._steps.clear()
             self._written.clear()
         self._steps[purpose] += more_steps
-        return self.get(purpose, counts) if self._steps[purpose] >= STEPS_FOR_A_LINE * self._lines else None
+        enough = STEPS_FOR_A_LINE * len(self._program.plain.printer.lines)
+        return self.get(purpose, counts) if self._steps[purpose] >= enough else None

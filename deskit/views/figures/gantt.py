@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from deskit.lines.components import Queue
+from deskit.lines.components import Assemble, Batch, Queue
 from deskit.lines.model import Line
 from deskit.lines.stations import Entity
 
@@ -31,7 +31,9 @@ def bars(model: Line, entity: Entity, clock: float) -> list[Bar]:
     found = []
     for visit in entity.journey():
         ready, left = (clock if time is None else time for time in (visit.ready, visit.left))
-        held = "waiting" if isinstance(model.component(visit.component), Queue) else "blocked"
+        held = (
+            "waiting" if isinstance(model.component(visit.component), Queue | Batch | Assemble) else "blocked"
+        )
         found += [Bar("busy", visit.component, visit.entered, ready), Bar(held, visit.component, ready, left)]
     return [bar for bar in found if bar.end > bar.start]
 

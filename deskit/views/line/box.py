@@ -1,13 +1,15 @@
 """Drawing one component of a line: its name, the entities in it, and its data panel."""
 
+from collections.abc import Collection
 from itertools import islice
 from math import inf
 
 from markupsafe import Markup
 
-from deskit.lines.components import Arrivals, Entry, Process, Queue
-from deskit.lines.english import sentences_for, written
+from deskit.lines.components import Arrivals, Assemble, Assign, Batch, Entry, Process, Queue, Separate
+from deskit.lines.english import sentences_for, units_of, written
 from deskit.lines.plans import Plan
+from deskit.lines.routes import in_order_of_leaving, riders
 from deskit.lines.stations import Entity, Moment, Station
 from deskit.views.markup import classes, clickable, joined, tag
 from deskit.views.numbers import time_text
@@ -34,7 +36,8 @@ class ComponentBox:
     def frame(self, status: str) -> Markup:
         plan, component = self.plan, self.plan.component
         kind = "Stacked" if isinstance(component, Process) and component.stacked else component.kind
-        room = f" ×{plan.capacity}" if plan.capacity < inf and not isinstance(component, Entry) else ""
+        has_places = plan.capacity < inf and not isinstance(component, Entry | Assign | Separate)
+        room = f" ×{plan.capacity}" if has_places else f" of {plan.batch_size}" if plan.batch_size else ""
         parts = [
             tag("rect", width=WIDTH, height=self.height, rx=6, cls="box"),
             *(
@@ -49,6 +52,10 @@ class ComponentBox:
             if timing := plan.time or plan.gaps:
                 words = f"{'gaps' if plan.gaps else 'time'} {written(timing.source)}"
                 parts.append(_left(abridged(words, WIDTH - 2 * _INSET), self._kind_at + _LINE, "quiet time"))
+            elif units := plan.needs or plan.releases:
+                parts.append(
+                    _left(abridged(units_of(units), WIDTH - 2 * _INSET), self._kind_at + _LINE, "quiet time")
+                )
         return joined(parts)
 
     def summary(self) -> Markup:
@@ -87,7 +94,7 @@ class ComponentBox:
             for at, (label, value, time) in enumerate(rows, start=1)
         )
 
-    def entities(self, station: Station | None, followed: int) -> Markup:
+    def entities(self, station: Station | None, followed: int, paused: Collection[Entity] = ()) -> Markup:
         """The front of the queue is on the right, next to the way out.
 
         Empty places are drawn only if all of them can be, so that they can be counted.
@@ -106,24 +113,33 @@ class ComponentBox:
             row, column = divmod(place, across)
             x, y = WIDTH - 5 - width / 2 - column * (width + 3), self._places_at + 11 + _PLACE * row
             if place < len(shown):
-                parts.append(self._token(shown[place], x, y, width, followed))
+                parts.append(self._token(shown[place], x, y, width, followed, shown[place] in paused))
             elif count > len(shown):
                 parts.append(tag("text", f"+{count - len(shown)}", x=x, y=y + 4, cls="more"))
             else:
                 parts.append(tag("circle", cx=x, cy=y, r=10, cls="place"))
         return joined(parts)
 
-    def _token(self, entity: Entity, x: float, y: float, width: float, followed: int) -> Markup:
-        """A disc is being worked on, a ring is waiting in a queue, and a square is blocked."""
-        is_blocked = entity.ready is not None and not isinstance(self.plan.component, Queue)
-        condition = "blocked" if is_blocked else "busy" if entity.ready is None else "waiting"
+    def _token(
+        self, entity: Entity, x: float, y: float, width: float, followed: int, is_paused: bool
+    ) -> Markup:
+        """A disc is being worked on, a ring waits, a square is blocked, and a broken ring is interrupted."""
+        if isinstance(self.plan.component, Queue | Batch | Assemble):
+            condition = "busy" if self.plan.time and entity.ready == inf else "waiting"
+        else:
+            condition = "paused" if is_paused else "busy" if entity.ready == inf else "blocked"
+        is_blocked, carried = condition == "blocked", sum(1 for _ in riders(entity))
+        load = f", a batch of {carried + 1}" if carried else ""
         digits = str(entity.number)
         return clickable(
             digits,
             f"Entity {digits}",
             f"entity {condition}",
-            tag("title", f"#{digits}, {condition}. Click to follow it."),
+            tag("title", f"#{digits}, {condition}{load}. Click to follow it."),
             tag("circle", cx=x, cy=y, r=width / 2 + 4, cls="ring") if entity.number == followed else "",
+            tag("rect", x=x - width / 2 + 3, y=y - 13, width=width, height=20, rx=10, cls="cargo")
+            if carried
+            else "",
             tag("rect", x=x - width / 2, y=y - 10, width=width, height=20, rx=2 if is_blocked else 10),
             tag("text", digits, x=x, y=y + 4),
             action="follow",
@@ -132,9 +148,7 @@ class ComponentBox:
 
 def _first_entities(station: Station, room: int, followed: int) -> list[Entity]:
     """Return those that are next to leave. The followed one takes the last place if it would be left out."""
-    ready = [] if station.plan.order == "fifo" else station.first_ready(room)
-    rest = (entity for entity in station.inside.values() if entity not in ready)
-    shown = [*ready, *islice(rest, room - len(ready))]
+    shown = list(islice(in_order_of_leaving(station), room))
     if shown and followed in station.inside and station.inside[followed] not in shown:
         shown[-1] = station.inside[followed]
     return shown

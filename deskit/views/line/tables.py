@@ -1,6 +1,6 @@
 """Tables for a running line: its state, its components' figures, and its entities."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from math import isnan
 
 from markupsafe import Markup
@@ -8,44 +8,87 @@ from markupsafe import Markup
 from deskit.kernel.records import Step
 from deskit.lines.engine import LineEngine
 from deskit.lines.model import Line
-from deskit.lines.report import report
-from deskit.lines.stations import Entity
+from deskit.lines.report import WAIT_FIGURES, report, resource_report, wait_report
+from deskit.lines.stations import Entity, Pool, Station
 from deskit.views.figures.gantt import LEGEND, bars
+from deskit.views.line.pools import pool_chart
 from deskit.views.markup import button, classes, heading_row, joined, tag
 from deskit.views.numbers import time_text, value_text
 from deskit.views.tables.state import changes_by_name, value_button
+from deskit.views.tables.state import state_table as variable_table
 from deskit.views.text import breakable
 
-_SOURCE_COLUMNS = ("made", "lost", "")
-_COLUMNS = ("count", "blocked", "left")
+_USUAL_COLUMNS = ("count", "blocked", "left")
+_COLUMNS = (("on_duty", "busy", "down"), ("made", "lost", ""), _USUAL_COLUMNS, ("gave_up", "", ""))
+_MOST_CHARTS, _MOST_CLASSES = 12, 6
 _MOST_ROWS = 100
 _MOST_ENTITIES = 40
 
 
-def state_table(engine: LineEngine, step: Step | None, differing: Collection[str]) -> Markup:
-    """Sources have figures of their own, and so they have headings of their own."""
-    changed, stations = changes_by_name(step), list(engine.stations.items())
-    groups: dict[tuple[str, ...], list[Markup]] = {_SOURCE_COLUMNS: [], _COLUMNS: []}
-    for name, station in stations[:_MOST_ROWS]:
-        figures = station.plan.component.figures
-        columns = _SOURCE_COLUMNS if "made" in figures else _COLUMNS
-        cells = []
-        for figure in columns:
-            label = f"{name}.{figure}"
-            change = changed.get(label, {}).get(())
-            shown = (
-                value_button(label, getattr(station, figure), change, differing) if figure in figures else ""
-            )
-            cells.append(tag("td", shown))
-        groups[columns].append(tag("tr", tag("th", breakable(name), scope="row"), *cells))
-    if len(stations) > _MOST_ROWS:
-        groups[_COLUMNS].append(tag("tr", tag("td", f"and {len(stations) - _MOST_ROWS:,} more", colspan=4)))
-    parts = (joined([heading_row("", *columns), tag("tbody", *rows)]) for columns, rows in groups.items())
-    return tag("table", *parts, cls="dk-figures", aria_label="State")
+def state_table(model: Line, engine: LineEngine, step: Step | None, differing: Collection[str]) -> Markup:
+    """Sources and resources have figures of their own, and so they have headings of their own."""
+    changed = changes_by_name(step)
+    owners: list[Station | Pool] = [*engine.floor.pools, *engine.floor.stations]
+    groups: dict[tuple[str, ...], list[Markup]] = {columns: [] for columns in _COLUMNS}
+    for owner in owners[:_MOST_ROWS]:
+        # An Entry has only its `left`.
+        for columns in [c for c in _COLUMNS if c[0] in owner.figures] or [_USUAL_COLUMNS]:
+            cells = []
+            for figure in columns:
+                label = f"{owner.name}.{figure}"
+                change = changed.get(label, {}).get(())
+                shown = (
+                    value_button(label, getattr(owner, figure), change, differing)
+                    if figure in owner.figures
+                    else ""
+                )
+                cells.append(tag("td", shown))
+            groups[columns].append(tag("tr", tag("th", breakable(owner.name), scope="row"), *cells))
+    if len(owners) > _MOST_ROWS:
+        groups[_USUAL_COLUMNS].append(
+            tag("tr", tag("td", f"and {len(owners) - _MOST_ROWS:,} more", colspan=4))
+        )
+    parts = (
+        joined([heading_row("", *columns), tag("tbody", *rows)]) for columns, rows in groups.items() if rows
+    )
+    figures = tag("table", *parts, cls="dk-figures", aria_label="State")
+    if not model.state:
+        return figures
+    return joined([variable_table(engine.workspace.variables(), step, model.notes, differing), figures])
 
 
-def report_table(engine: LineEngine) -> Markup:
-    figures = report(engine)
+def reports(model: Line, engine: LineEngine) -> Markup:
+    """The figures so far: for resources with a chart of each, then for waits, and then for components."""
+    pools = resource_report(engine)
+    parts = [
+        pool_chart(name, list(engine.memory.levels[name]), engine.clock, model.time_unit)
+        for name in list(pools)[:_MOST_CHARTS]
+    ]
+    if pools:
+        parts.append(_report("Resources", pools, "dk-report narrow", "Units, as means over time"))
+    parts.append(_waits(model, engine))
+    return tag("div", _report("Report", report(engine), "dk-report"), *parts, cls="dk-reports")
+
+
+def _waits(model: Line, engine: LineEngine) -> Markup:
+    """The classes are the values of the first integer attribute that has a few of them."""
+    remembered, names = engine.memory.waits, list(model.attributes)
+    candidates = (at for at, name in enumerate(names) if isinstance(model.attributes[name], int))
+    by = next(
+        (at for at in candidates if 1 < len({wait.attributes[at] for wait in remembered}) <= _MOST_CLASSES),
+        None,
+    )
+    rows = {
+        queue if by is None else f"{queue}, {names[by]} = {value}": dict(
+            zip(WAIT_FIGURES, figures, strict=True)
+        )
+        for (queue, value), figures in wait_report(engine, by).items()
+    }
+    caption = f"The latest {len(remembered):,} waits" if len(remembered) == remembered.maxlen else "Waits"
+    return _report("Waits", rows, "dk-report narrow", caption) if rows else Markup()
+
+
+def _report(label: str, figures: Mapping[str, Mapping[str, float]], style: str, caption: str = "") -> Markup:
     rows = [
         tag(
             "tr",
@@ -55,7 +98,8 @@ def report_table(engine: LineEngine) -> Markup:
         for name, row in list(figures.items())[:_MOST_ROWS]
     ]
     headings = heading_row("", *next(iter(figures.values())))
-    return tag("table", headings, tag("tbody", *rows), cls="dk-report", aria_label="Report")
+    title = tag("caption", caption) if caption else ""
+    return tag("table", title, headings, tag("tbody", *rows), cls=style, aria_label=label)
 
 
 def entity_table(model: Line, engine: LineEngine, followed: int) -> Markup:

@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from deskit.lines.stations import Entity, Station
-from deskit.lines.story import Route
+from tests.lines.earlier.stations import Entity, Station
+from tests.lines.earlier.story import Route
 
 if TYPE_CHECKING:
-    from deskit.lines.engine import LineEngine
+    from tests.lines.earlier.engine import LineEngine
 
 
 @dataclass(frozen=True, slots=True)

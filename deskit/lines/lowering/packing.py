@@ -1,0 +1,144 @@
+"""Moving a run's state into the variables and arrays of its lowered program, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from heapq import heapify
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from deskit.kernel.engine import Engine
+from deskit.kernel.statistics import Tallies
+from deskit.language.workspace import WorkspaceEngine
+from deskit.lines.lowering.layout import NEXT_SPARE, Column, Layout, is_of_units, type_of
+from deskit.lines.stations import RIDING, Entity, Unit, changing_fields
+
+if TYPE_CHECKING:
+    from deskit.lines.engine import LineEngine
+
+_KINDS = changing_fields(Entity) | changing_fields(Unit)
+
+
+class PackedRun(WorkspaceEngine):
+    """The twin of a line's run, on which its program works. It shares the run's streams and tallies."""
+
+    def __init__(self, run: LineEngine, layout: Layout) -> None:
+        super().__init__(layout.scope, run.occurrences, "fifo", run.streams)
+        self._run, self._layout = run, layout
+        self._units: list[Any] = [None, *(unit for pool in run.floor.pools for unit in pool.units)]
+        self._state = [s for s in run.workspace.scope.symbols.values() if s.role == "variable"]
+
+    def pack(self) -> None:
+        run, layout, names = self._run, self._layout, self.workspace.names
+        entities = list(run.floor.present.values())
+        slots: dict[Any, int] = {
+            item: slot for row in (self._units, [None, *entities]) for slot, item in enumerate(row)
+        }
+        for (position, name), symbol in layout.fields.items():
+            record = run.floor.records[position]
+            value, kind = getattr(record, name), changing_fields(type(record))[name]
+            names[symbol.python] = slots.get(value, 0) if kind.endswith("Link") else type_of(kind)(value)
+        for column, symbol in layout.columns.items():
+            cells = names[symbol.python].cells
+            if column == NEXT_SPARE:
+                cells[:] = [0] * (len(entities) + 1) + [*range(len(entities) + 2, layout.slots), 0]
+            else:
+                values = _values(column, self._units[1:] if is_of_units(column) else entities, slots)
+                zero = symbol.type.element(0)  # type: ignore[union-attr,operator]
+                cells[:] = [zero, *map(type(zero), values), *[zero] * (len(cells) - 1 - len(values))]
+        names[layout.spare.python], names[layout.warmup.python] = len(entities) + 1, float(run.warmup)
+        for symbol in layout.lists.values():
+            names[symbol.python].restore([])
+        names.update((symbol.python, run.workspace.names[symbol.python]) for symbol in self._state)
+        self.occurrences, self.warmup = run.occurrences, run.warmup
+        # Of twin tallies the program fills one. It must be the one that keeps observations, if either does.
+        self._tallies = Tallies(run.tallies)
+        for time, wait in run.twins.items():
+            if self._tallies[wait].keeps_values:
+                self._tallies[time], self._tallies[wait] = self._tallies[wait], self._tallies[time]
+        _copy_clock(run, self, lambda event, number: slots[self._subject(event, number)])
+
+    def _subject(self, event: str, number: int) -> Any:
+        _, owner, kind = self._run.events[event]
+        return self._run.floor.present[number] if kind is Entity else owner.units[number - 1]
+
+    def unpack(self) -> None:
+        run, layout, names = self._run, self._layout, self.workspace.names
+        columns = {column: names[symbol.python].cells for column, symbol in layout.columns.items()}
+        entities: list[Any] = [None, *[True] * (layout.slots - 1)]
+        spare, next_spare = names[layout.spare.python], columns.pop(NEXT_SPARE)
+        while spare:
+            entities[spare], spare = None, next_spare[spare]
+        entities = [Entity() if is_in_use else None for is_in_use in entities]
+        rows = {"EntityLink": entities, "UnitLink": self._units}
+        in_use = [(slot, entity) for slot, entity in enumerate(entities) if entity]
+        for (name, key), cells in columns.items():
+            for slot, item in list(enumerate(self._units))[1:] if is_of_units((name, key)) else in_use:
+                if name == "attributes":
+                    continue
+                if key is not None:
+                    getattr(item, name)[key] = cells[slot]
+                else:
+                    setattr(item, name, _unpacked(cells[slot], _KINDS[name], rows))
+        attributes = [columns["attributes", position] for position in range(len(layout.attributes))]
+        for slot, entity in in_use:
+            entity.attributes = tuple([cells[slot] for cells in attributes])
+        for (position, name), symbol in layout.fields.items():
+            record = run.floor.records[position]
+            setattr(record, name, _unpacked(names[symbol.python], changing_fields(type(record))[name], rows))
+        run.workspace.names.update((symbol.python, names[symbol.python]) for symbol in self._state)
+        self._unpack_tallies()
+        self._house([entity for _, entity in in_use])
+        by_subject = {Entity: entities, Unit: self._units}
+        _copy_clock(self, run, lambda event, slot: by_subject[run.events[event].subject][slot].number)  # type: ignore[index]
+
+    def _unpack_tallies(self) -> None:
+        tallies = self._run.tallies
+        for time, wait in self._run.twins.items():
+            self._tallies[wait].resume(self._tallies[time].totals(), ())
+            self._tallies[time], self._tallies[wait] = tallies[time], tallies[wait]
+        tallies.clear()
+        tallies.update(self._tallies)
+
+    def _house(self, entities: list[Entity]) -> None:
+        """Remake the records of who is where, which only single steps keep."""
+        floor = self._run.floor
+        floor.present = {entity.number: entity for entity in entities}
+        for station in floor.stations:
+            station.inside = {}
+        for entity in sorted(entities, key=attrgetter("entered", "number")):
+            if entity.at != RIDING:
+                entity.place = floor.stations[entity.at].name
+                floor.stations[entity.at].inside[entity.number] = entity
+
+    def _only_runs_fast(self, *_arguments: Any, **_options: Any) -> NoReturn:
+        raise NotImplementedError("Single steps, and checkpoints, are taken by the line's own engine.")
+
+    execute = describe_failure = open_journal = _only_runs_fast
+    variables = save_variables = restore_variables = _only_runs_fast
+
+
+def _values(column: Column, items: list[Any], slots: dict[Any, int]) -> list[Any]:
+    name, key = column
+    values = list(map(attrgetter(name), items))
+    if key is not None:
+        return [table[key] for table in values]
+    return [slots.get(value, 0) for value in values] if _KINDS[name].endswith("Link") else values
+
+
+def _unpacked(value: Any, kind: str, rows: dict[str, list[Any]]) -> Any:
+    if kind in rows:
+        return rows[kind][value]
+    return bool(value) if kind == "bool" else value
+
+
+def _copy_clock(source: Engine, target: Engine, argument: Callable[[str, Any], int]) -> None:
+    """Copy the clock and the future event list, turning each argument between a number and a slot."""
+    heap = [(*e[:4], (argument(e[3], e[4][0]),) if e[4] else (), e[5]) for e in source.future]
+    heapify(heap)
+    target.future.restore((heap, (), source.future.tiebreak))
+    target.clock, target.steps, target.steps_at_this_time = (
+        source.clock,
+        source.steps,
+        source.steps_at_this_time,
+    )
