@@ -84,7 +84,7 @@ def equivalent(
 def equivalent_models(
     a: BaseModel,
     b: BaseModel,
-    observe: object,
+    observe: object = None,
     until: float | None = None,
     seeds: int | Sequence[int] = 5,
     ties: bool = True,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from deskit.analysis.equivalence.equivalent import equivalent
+from deskit.analysis.equivalence.equivalent import equivalent_models
 from deskit.analysis.equivalence.verdict import Verdict
 from deskit.graphs.model import EventGraph
 from deskit.kernel.errors import ModelError
@@ -34,14 +34,14 @@ def condense(build: Build, vertex: Item) -> Proposal:
     merged = graph.condense(vertex.name)
     known = graph.findings().warnings
     warnings = [each.message for each in graph.findings(vertex.name).warnings if each not in known]
-    return Proposal(f"Condensed {vertex.name}", draft_of(merged), equivalent(graph, merged), warnings)
+    return Proposal(f"Condensed {vertex.name}", draft_of(merged), equivalent_models(graph, merged), warnings)
 
 
 def star(build: Build, edge: Item) -> Proposal:
     graph, draft = _graph(build), build.draft
     source, target = draft.end_names(edge)
     which = [other for other in draft.arrows if other.ends == edge.ends].index(edge)
-    verdict = equivalent(graph, graph.preempt(source, target, which))
+    verdict = equivalent_models(graph, graph.preempt(source, target, which))
     return Proposal(f"Starred {source} -> {target}", draft.having(edge.having(delay="*")), verdict)
 
 
@@ -54,7 +54,7 @@ def change(build: Build, item: Item, field: str, text: str) -> Proposal:
     if not changed.model:
         raise ModelError(changed.problems[0].message)
     title = f"Changed the {field} of {item.name} to {text.strip()}"
-    return Proposal(title, changed.draft, equivalent(model, changed.model))
+    return Proposal(title, changed.draft, equivalent_models(model, changed.model))
 
 
 def _graph(build: Build) -> EventGraph:
