@@ -17,6 +17,9 @@ from deskit.language.native.compiler.primitives import c_type
 # Calls are already written out in place, so these few passes do nearly all that LLVM's usual hundred would.
 _PASSES = ("sroa", "simplify_cfg", "instruction_combine", "new_gvn", "simplify_cfg")
 
+# Choosing instructions and registers with care takes far longer than in proportion to a function's length.
+_MOST_LINES_WITH_CARE = 18_000
+
 _compiling = RLock()
 _imported: dict[str, object] = {}
 
@@ -68,8 +71,9 @@ def _target() -> Any:
 
 def _compiled(text: str, thorough: bool) -> Any:
     """No instruction has a fast-math flag, so LLVM never reorders or fuses arithmetic on reals."""
+    care = 1 if text.count("\n") <= _MOST_LINES_WITH_CARE else 0
     features = llvm.get_host_cpu_features().flatten()
-    machine = _target().create_target_machine(llvm.get_host_cpu_name(), features, opt=1, jit=True)
+    machine = _target().create_target_machine(llvm.get_host_cpu_name(), features, opt=care, jit=True)
     module = llvm.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
