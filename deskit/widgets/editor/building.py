@@ -14,11 +14,26 @@ from deskit.kernel.errors import ModelError, warnings_to
 from deskit.kernel.value import Value
 from deskit.lines.model import Line
 from deskit.widgets.editor.draft import MODEL, Draft, Item
-from deskit.widgets.editor.kinds import MAKERS, MODELS, TABLES, argument_for, parameters, tables_of
+from deskit.widgets.editor.kinds import (
+    MAKERS,
+    MODELS,
+    TABLES,
+    argument_for,
+    parameters,
+    tables_of,
+    typed_parameters,
+)
 
 Severity = Literal["problem", "warning", "hint"]
 
-STARTERS: dict[str, dict[str, Any]] = {"arrivals": {"gaps": "exponential(5)"}, "process": {"time": 1}}
+_STARTERS: dict[str, dict[str, Any]] = {
+    "arrivals": {"gaps": "exponential(5)"},
+    "process": {"time": 1},
+    "batch": {"size": 2},
+    "seize": {"needs": "staff"},
+    "release": {"needs": "staff"},
+    "assign": {"changes": "stamp = clock"},
+}
 """What a new component is given, where its constructor's defaults would not do."""
 
 
@@ -43,8 +58,8 @@ class _Call:
 
 
 def starting_fields(kind: str) -> dict[str, Any]:
-    needed = (name for name, p in parameters(kind).items() if p.default is p.empty and name != "name")
-    return {**dict.fromkeys(needed, 1), **STARTERS.get(kind, {})}
+    needed = (name for name, p in typed_parameters(kind).items() if p.default is p.empty and name != "name")
+    return {**dict.fromkeys(needed, 1), **_STARTERS.get(kind, {})}
 
 
 class Build:
@@ -151,7 +166,10 @@ class Build:
         try:
             return frozen.build(maker, {**drawn, **typed})
         except ModelError as error:
-            message = str(error)
+            lacking = [
+                n for n, p in typed_parameters(item.kind).items() if p.default is p.empty and n not in typed
+            ]
+            message = f"{self.draft.title(item)}: give it its {lacking[0]}." if lacking else str(error)
         self._refused[item.id] = _Call(maker, {**drawn, **typed})
         for field in reversed(typed):
             with suppress(ModelError):
@@ -192,8 +210,7 @@ class Build:
             item, field = MODEL, argument
         else:
             item = self._subject(error.place or str(error))
-        is_undeclared = error.kind == "unknown name" and not _is_called(error.name, self.draft.by_id[item])
-        missing = error.name if is_undeclared and error.name.isidentifier() else ""
+        missing = error.name if error.kind == "unknown name" and error.name.isidentifier() else ""
         if self.draft.by_id[item].kind in TABLES and self.draft.by_id[item].kind not in MAKERS:
             field = "value" if self.draft.by_id[item].name.isidentifier() else "name"
         return Remark("problem", str(error), item, str(field), missing)
@@ -217,7 +234,3 @@ def _call_text(maker: type[Value], arguments: Mapping[str, Any]) -> str:
 
 def _stand_in_name(item: Item) -> str:
     return f"unnamed_{item.id}"
-
-
-def _is_called(name: str, item: Item) -> bool:
-    return any(re.search(rf"\b{re.escape(name)}\s*[(.]", str(text)) for text in item.fields.values())

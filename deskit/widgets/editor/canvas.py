@@ -13,7 +13,7 @@ from deskit.views.graph import labels
 from deskit.views.graph.labels import LINE_HEIGHT, TextLine
 from deskit.views.layout import Arrow, Box, lay_out
 from deskit.views.scene import STAGE
-from deskit.views.text import abridged, wrapped
+from deskit.views.text import text_width, wrapped
 from deskit.widgets.editor import edits
 from deskit.widgets.editor.building import Remark
 from deskit.widgets.editor.draft import Draft, Item
@@ -21,13 +21,14 @@ from deskit.widgets.editor.kinds import typed_parameters
 from deskit.widgets.editor.values import text_of
 
 _COMPONENT_WIDTH, _CHANGE_WIDTH, _LABEL_WIDTH = 122, 96, 130
-_MOST_DETAILS = 3
+_MOST_DETAILS, _LONGEST_LINE = 3, 80
+_ROW_WIDTHS, _MOST_NODES_TO_TRY_AGAIN = (1, 1.4, 1.9), 20
 _SEVERITIES = ("problem", "warning")
 
 
 def shapes(draft: Draft, remarks: Sequence[Remark]) -> list[dict[str, Any]]:
     drawn = []
-    for item in (*draft.arrows, *draft.nodes):
+    for item in (*draft.arrows, *_side_ways(draft), *draft.nodes):
         lines, box = _measured(draft, item)
         own = [remark for remark in remarks if remark.item == item.id and remark.severity in _SEVERITIES]
         drawn.append(
@@ -39,7 +40,7 @@ def shapes(draft: Draft, remarks: Sequence[Remark]) -> list[dict[str, Any]]:
                 "lines": lines,
                 "size": box[:2],
                 "isEllipse": box.is_ellipse,
-                "isDashed": bool(item.fields.get("cancel")),
+                "isDashed": bool(item.fields.get("cancel")) or item.id < 0,
                 "isFirst": item.kind == "vertex" and item is draft.nodes[0],
                 "severity": own[0].severity if own else "",
                 "remarks": [remark.message for remark in own],
@@ -57,10 +58,21 @@ def arranged(draft: Draft, afresh: bool = False) -> Draft:
     boxes = [_measured(draft, node)[1]._replace(position=None if afresh else node.at) for node in nodes]
     arrows = [
         Arrow(number[arrow.ends[0]], number[arrow.ends[1]], _with_room(_measured(draft, arrow)[1]))
-        for arrow in draft.arrows
+        for arrow in (*draft.arrows, *_side_ways(draft))
         if arrow.ends
     ]
-    return edits.move(draft, dict(zip(number, lay_out(boxes, arrows, STAGE.width).centres, strict=True)))
+    # Longer rows may let the whole drawing be shown larger.
+    widths = _ROW_WIDTHS if len(nodes) <= _MOST_NODES_TO_TRY_AGAIN else _ROW_WIDTHS[1:2]
+    layouts = (lay_out(boxes, arrows, STAGE.width * width) for width in widths)
+    best = min(layouts, key=lambda layout: max(1, layout.width / STAGE.width, layout.height / STAGE.height))
+    return edits.move(draft, dict(zip(number, best.centres, strict=True)))
+
+
+def _side_ways(draft: Draft) -> list[Item]:
+    """Return an arrow for each `impatient_to`. It is edited in its queue's form, and is no item."""
+    ids = {node.name: node.id for node in draft.nodes}
+    ways = ((node.id, ids.get(str(node.fields.get("impatient_to")))) for node in draft.nodes)
+    return [Item(-queue, "link", ends=(queue, target)) for queue, target in ways if target]
 
 
 def _with_room(label: Box) -> Box:
@@ -85,9 +97,19 @@ def _vertex(name: str, parameters: str, changes: str) -> tuple[list[TextLine], B
     lines = [TextLine("name", text) for text in wrapped(name or "?", 120, 3)]
     if parameters:
         listed = parameters.replace("'", "").removeprefix("[") if parameters[0] == "[" else f"{parameters}]"
-        lines.append(TextLine("quiet", abridged(f"({listed[:-1]})", _CHANGE_WIDTH)))
-    lines += [TextLine("change", abridged(text, _CHANGE_WIDTH)) for text in shown]
+        lines.append(TextLine("quiet", _cut(f"({listed[:-1]})", _CHANGE_WIDTH)))
+    lines += [TextLine("change", _cut(text, _CHANGE_WIDTH)) for text in shown]
     return lines, labels.vertex_box(lines, None)
+
+
+def _cut(text: str, width: float) -> str:
+    """Keep the start, which says what is changed. The form has the whole of it."""
+    line = " ".join(text[:_LONGEST_LINE].split())
+    if text_width(line) <= width:
+        return line
+    while text_width(f"{line}…") > width:
+        line = line[:-1]
+    return f"{line.rstrip()}…"
 
 
 def _component_lines(item: Item) -> list[TextLine]:
@@ -100,7 +122,7 @@ def _component_lines(item: Item) -> list[TextLine]:
     return [
         *(TextLine("name", text) for text in wrapped(item.name or "?", width - 8, 3)),
         TextLine("quiet", item.kind.capitalize()),
-        *(TextLine("time", abridged(detail, width)) for detail in details[:_MOST_DETAILS]),
+        *(TextLine("time", _cut(detail, width)) for detail in details[:_MOST_DETAILS]),
     ]
 
 
@@ -109,15 +131,17 @@ def _edge_lines(item: Item) -> list[TextLine]:
         edge = frozen.build(Edge, {"source": "A", "target": "B", **item.fields})
         return labels.edge_lines(edge, _LABEL_WIDTH)
     typed = (item.fields.get(field) for field in ("when", "delay", "args"))
-    return [TextLine("delay", abridged(str(text), _LABEL_WIDTH)) for text in typed if text]
+    return [TextLine("delay", _cut(str(text), _LABEL_WIDTH)) for text in typed if text]
 
 
 def _link_lines(draft: Draft, link: Item, source: int) -> list[TextLine]:
+    if link.id < 0:
+        return [TextLine("delay", "gives up")]
     siblings = draft.leaving(draft.by_id[source])
     at, split = siblings.index(link), draft.by_id[source].fields.get("split", FIRST_OPEN)
     if len(siblings) == 1:
         return []
     if isinstance(split, list):
-        return [TextLine("delay", abridged(str(split[at]) if at < len(split) else "?", _LABEL_WIDTH))]
+        return [TextLine("delay", _cut(str(split[at]) if at < len(split) else "?", _LABEL_WIDTH))]
     words = {FIRST_OPEN: f"try {at + 1}", ROUND_ROBIN: "in turn", "shortest": "if shortest"}
     return [TextLine("delay", words.get(str(split).strip(), f"if {at}"))]

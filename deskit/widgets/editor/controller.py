@@ -53,7 +53,8 @@ class Controller:
             return
 
     def _item(self, key: object) -> Item:
-        if (item := self.draft.by_id.get(int(str(key)))) is None:
+        """The way that a queue's impatient entities take has the queue's id, made negative."""
+        if (item := self.draft.by_id.get(abs(int(str(key))))) is None:
             raise _Gone
         return item
 

@@ -8,6 +8,7 @@ from deskit.kernel.errors import ModelError
 from deskit.language.positions import FURTHEST
 from deskit.views.layout import Point
 from deskit.widgets.editor.building import starting_fields
+from deskit.widgets.editor.declaring import first_fields
 from deskit.widgets.editor.draft import Draft, Item
 from deskit.widgets.editor.kinds import ARROWS, NODES, parameters
 from deskit.widgets.editor.renaming import renamed
@@ -27,10 +28,7 @@ def add_node(draft: Draft, kind: str, at: Sequence[float]) -> Draft:
 
 
 def add_row(draft: Draft, table: str, name: str = "") -> Draft:
-    fields = {"name": name, "value": 1.0 if table == "settings" else 0} if name else {}
-    return draft.having(
-        Item(draft.next_id, table, {"name": name} if table == "resources" and name else fields)
-    )
+    return draft.having(Item(draft.next_id, table, first_fields(draft, table, name) if name else {}))
 
 
 def join(draft: Draft, source: int, target: int) -> Draft:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from deskit.views.markup import bold, button, classes, joined, tag, with_code
 from deskit.widgets.editor.building import Remark
+from deskit.widgets.editor.declaring import tables_for
 from deskit.widgets.editor.draft import MODEL, Draft, Item
 from deskit.widgets.editor.kinds import MAKERS, TABLES, parameters, tables_of, typed_parameters
 from deskit.widgets.editor.renaming import PROSE
@@ -28,6 +29,7 @@ _EXAMPLES = {
     "times": "or such as [0, 2, 5]",
     "counts": "or for each block, such as [3, 5]",
     "rate": "or a Poisson rate",
+    "impatient_to": "out of the line, or a component",
     "needs": "a resource, or such as {nurse: 2}",
 }
 _TABLE_HINTS = {
@@ -145,10 +147,9 @@ def _without_the_place(draft: Draft, remark: Remark) -> str:
 
 def _cures(draft: Draft, remark: Remark) -> Iterator[Markup]:
     """Yield a button for each way to declare the name that is missing."""
-    for table in tables_of(draft.kind) if remark.missing else ():
-        if table in ("state", "settings", "attributes"):
-            label = f"Add {TABLES[table].lower()} {remark.missing}"
-            yield button(label, "declare", f"{table} {remark.missing}")
+    for table in tables_for(draft, draft.by_id[remark.item], remark.missing) if remark.missing else ():
+        label = f"Add {TABLES[table].lower()} {remark.missing}"
+        yield button(label, "declare", f"{table} {remark.missing}")
 
 
 def table(draft: Draft, shown: str, remarks: Sequence[Remark]) -> Markup:

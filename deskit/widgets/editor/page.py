@@ -175,7 +175,9 @@ def completions(draft: Draft) -> list[tuple[str, str]]:
     rows = draft.of(*(table for table in tables_of(draft.kind) if table != "streams"))
     words = [(row.name, str(row.fields.get("note") or TABLES[row.kind].lower())) for row in rows if row.name]
     for item in (*draft.nodes, *draft.of("resources")):
-        figures = getattr(MAKERS[item.kind], "figures", ())
+        maker = MAKERS[item.kind]
+        figures = getattr(maker, "usual_figures", None) or getattr(maker, "figures", ())
+        figures += ("gave_up",) if "patience" in item.fields else ()
         words += [(f"{item.name}.{figure}", "figure") for figure in figures]
     words.append(("clock", "the time now"))
     if draft.kind == "line":

@@ -1,4 +1,5 @@
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -199,3 +200,15 @@ def test_no_run_of_edits_breaks_the_editor_or_its_kept_drawing(kind):
 def test_what_is_not_a_model_is_refused():
     with pytest.raises(ModelError, match=r'Editor\(load\("carwash"\)\)'):
         Editor("carwash")
+
+
+def test_a_missing_name_is_declared_as_its_use_suggests():
+    editor = Editor()
+    send(editor, "add", kind="vertex", at=[0, 0])
+    type_into(editor, "Vertex RUN", "changes", "A[K, min(0, 1)] = int(read(TIMES)); put(LINE, clock)")
+    for _ in range(4):
+        send(
+            editor, "declare", key=re.search(r'"declare" data-key="(.*?)"', editor._frame["slots"]["form"])[1]
+        )
+    assert dict(editor.model.state) == {"A": "integers(10, 10)", "K": 0, "LINE": "fifo(value=float)"}
+    assert list(editor.model.data) == ["TIMES"]

@@ -6,7 +6,7 @@ const ZOOM_STEP = 1.25;
 
 /** Each node comes before the arrows that leave it. */
 function chooseNext(board, direction) {
-  const order = [...board.nodes.keys()].flatMap((id) => [id, ...board.arrows.filter(({ ends }) => ends[0] === id).map((arrow) => arrow.id)]);
+  const order = [...board.nodes.keys()].flatMap((id) => [id, ...board.arrows.filter((arrow) => arrow.ends[0] === id && arrow.id > 0).map((arrow) => arrow.id)]);
   const place = order.indexOf(board.chosen.at(-1));
   const next = order.at(place < 0 ? Math.min(direction, 0) : (place + direction) % order.length);
   if (!next) return;

@@ -158,6 +158,12 @@ export function pointing(board, { root }) {
     gesture?.cancel?.();
     end();
   });
+  // The node under the mouse comes to the front, or a close neighbour's rim would cover its handle.
+  svg.addEventListener("pointerover", ({ target, pointerType }) => {
+    const node = pointerType !== "touch" && !pointers.size && target.closest(".node");
+    const nodes = [...board.nodeLayer.children];
+    if (node) node.before(...nodes.slice(nodes.indexOf(node) + 1));
+  });
   // JupyterLab would take Shift and a click for a choice of several cells.
   svg.addEventListener("mousedown", (event) => event.shiftKey && event.stopPropagation());
   const wheel = (event) => {

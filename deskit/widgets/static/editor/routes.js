@@ -3,6 +3,7 @@
 const HEAD = 9;
 const BETWEEN_PARALLELS = 44;
 const DETOURS = [0, 34, -34, 64, -64, 100, -100, 150, -150];
+const LABEL_GAPS = [0, 16, 32];
 const LABEL_SHARES = [0.5, 0.36, 0.64, 0.25, 0.75];
 
 const plus = ([x, y], [dx, dy], times = 1) => [x + dx * times, y + dy * times];
@@ -68,11 +69,15 @@ function labelPlace(arrow, { points, bend, isParallel }, obstacles) {
   const [x, y] = unit(minus(points[2], points[0]));
   const outside = Math.sign(bend) || (x >= 0 ? 1 : -1);
   const away = (Math.abs(y) * arrow.size[0] + Math.abs(x) * arrow.size[1]) / 2 + 4;
+  const [middle, span] = [onArc(points, 0.5), minus(points[2], points[0])];
+  const around = { at: middle, size: span.map((side, axis) => Math.abs(side) + 2 * (arrow.size[axis] + Math.abs(bend) + 40)) };
+  const near = obstacles.filter((other) => overlap(around, other));
   let best = null;
-  for (const side of isParallel && bend ? [outside] : [outside, -outside]) {
+  const sides = isParallel && bend ? [outside] : [outside, -outside];
+  for (const distance of LABEL_GAPS.flatMap((gap) => sides.map((side) => side * (away + gap)))) {
     for (const share of LABEL_SHARES) {
-      const box = { at: plus(onArc(points, share), [y, -x], side * away), size: arrow.size };
-      box.cost = obstacles.reduce((sum, other) => sum + overlap(box, other), 0);
+      const box = { at: plus(onArc(points, share), [y, -x], distance), size: arrow.size };
+      box.cost = near.reduce((sum, other) => sum + overlap(box, other), 0);
       if (!box.cost) return box.at;
       if (!best || box.cost < best.cost) best = box;
     }
