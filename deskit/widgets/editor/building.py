@@ -1,10 +1,11 @@
 """Building the model that a draft describes, and finding the item that each of its problems belongs to."""
 
+import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from inspect import signature
 from typing import Any, Literal, NamedTuple
 
@@ -164,7 +165,7 @@ class Build:
         if not item.ends:
             typed.setdefault("name", "")
         try:
-            return frozen.build(maker, {**drawn, **typed})
+            return _made(item.id, item.kind, json.dumps({**drawn, **typed}))
         except ModelError as error:
             lacking = [
                 n for n, p in typed_parameters(item.kind).items() if p.default is p.empty and n not in typed
@@ -224,6 +225,12 @@ class Build:
             if is_named and (found := re.search(rf"(?<!\w){re.escape(name)}(?!\w)", message)):
                 mentions.append((found.start(), -len(name), item.id))
         return min(mentions)[2] if mentions else MODEL
+
+
+@lru_cache(maxsize=1024)
+def _made(_id: int, kind: str, arguments: str) -> Value:
+    """A key changes one part, so the others need not be made again. Two like edges must stay two objects."""
+    return frozen.build(MAKERS[kind], json.loads(arguments))
 
 
 def _call_text(maker: type[Value], arguments: Mapping[str, Any]) -> str:

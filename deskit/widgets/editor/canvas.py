@@ -1,5 +1,6 @@
 """What the browser needs in order to draw a draft: each item's text and size. It routes the arrows itself."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -86,7 +87,11 @@ def _measured(draft: Draft, item: Item) -> tuple[list[TextLine], Box]:
     if item.at or not item.ends:
         lines = _component_lines(item)
         return lines, Box(_COMPONENT_WIDTH, LINE_HEIGHT * max(3, len(lines)) + 14)
-    lines = _edge_lines(item) if item.kind == "edge" else _link_lines(draft, item, item.ends[0])
+    lines = (
+        _edge_lines(json.dumps(item.fields))
+        if item.kind == "edge"
+        else _link_lines(draft, item, item.ends[0])
+    )
     return lines, labels.label_box(lines)
 
 
@@ -126,11 +131,13 @@ def _component_lines(item: Item) -> list[TextLine]:
     ]
 
 
-def _edge_lines(item: Item) -> list[TextLine]:
+@lru_cache(maxsize=512)
+def _edge_lines(written: str) -> list[TextLine]:
+    fields = json.loads(written)
     with suppress(ModelError):
-        edge = frozen.build(Edge, {"source": "A", "target": "B", **item.fields})
+        edge = frozen.build(Edge, {"source": "A", "target": "B", **fields})
         return labels.edge_lines(edge, _LABEL_WIDTH)
-    typed = (item.fields.get(field) for field in ("when", "delay", "args"))
+    typed = (fields.get(field) for field in ("when", "delay", "args"))
     return [TextLine("delay", _cut(str(text), _LABEL_WIDTH)) for text in typed if text]
 
 

@@ -55,11 +55,11 @@ class Draft:
     def by_id(self) -> dict[int, Item]:
         return {item.id: item for item in self.items}
 
-    @property
+    @cached_property
     def nodes(self) -> list[Item]:
         return self.of(*NODES[self.kind])
 
-    @property
+    @cached_property
     def arrows(self) -> list[Item]:
         return self.of(ARROWS[self.kind])
 
