@@ -9,7 +9,7 @@ from typing import Any
 from deskit.graphs.parts import Edge
 from deskit.kernel import frozen
 from deskit.kernel.errors import ModelError
-from deskit.lines.components import FIRST_OPEN, ROUND_ROBIN
+from deskit.lines.components import FIRST_OPEN, ROUND_ROBIN, SHORTEST
 from deskit.views.graph import labels
 from deskit.views.graph.labels import LINE_HEIGHT, TextLine
 from deskit.views.layout import Arrow, Box, lay_out
@@ -150,5 +150,5 @@ def _link_lines(draft: Draft, link: Item, source: int) -> list[TextLine]:
         return []
     if isinstance(split, list):
         return [TextLine("delay", _cut(str(split[at]) if at < len(split) else "?", _LABEL_WIDTH))]
-    words = {FIRST_OPEN: f"try {at + 1}", ROUND_ROBIN: "in turn", "shortest": "if shortest"}
+    words = {FIRST_OPEN: f"try {at + 1}", ROUND_ROBIN: "in turn", SHORTEST: "if shortest"}
     return [TextLine("delay", words.get(str(split).strip(), f"if {at}"))]

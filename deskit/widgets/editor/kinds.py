@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from functools import cache
 from inspect import Parameter, signature
-from typing import get_args
 
 from deskit.graphs.model import EventGraph
 from deskit.graphs.parts import Edge, Vertex
 from deskit.kernel.value import Value
-from deskit.lines.components import KINDS
+from deskit.lines.components import KINDS, Resource
 from deskit.lines.model import Line
 
 MODELS: dict[str, type[EventGraph | Line]] = {EventGraph.kind: EventGraph, Line.kind: Line}
@@ -25,9 +24,7 @@ TABLES = {
 }
 """The arguments of a model that are edited as tables, and what one row of each is called."""
 
-MAKERS: dict[str, type[Value]] = {**MODELS, "vertex": Vertex, "edge": Edge, **KINDS}
-if resources := signature(Line).parameters.get("resources"):
-    MAKERS["resources"] = get_args(resources.annotation)[0]
+MAKERS: dict[str, type[Value]] = {**MODELS, "vertex": Vertex, "edge": Edge, "resources": Resource, **KINDS}
 
 _DRAWN = ("vertices", "edges", "components", "positions", "notes", "source", "target", "to")
 _ROW = {
