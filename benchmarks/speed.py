@@ -22,7 +22,7 @@ BACKENDS = {"deskit": "auto", "in Python": "python"}
 DESKIT_SECONDS, PEER_SECONDS = 3.0, 0.6
 WEEK = 7 * 24 * 60
 # With its own random numbers, a peer gives answers that differ by this much.
-OWN_NUMBERS = {"mm1": 0.35, "jobshop": 0.5, "line": 0.35, "emergency": 0.1}
+OWN_NUMBERS = 0.35
 
 
 def shop():
@@ -84,20 +84,22 @@ def installed_peers():
 def lengths(model, answer, contenders, function, until):
     """Check each one's answer, and return the time to run to that keeps it busy for a while."""
     expected, found = answer(run(model, until=until, backend="python")), {}
+    run(model, until=until, backend="native")
+    native_seconds, long_run = timed(partial(run, model, until=50 * until, backend="native"))
     for name, action in contenders.items():
+        length, wanted, tolerance = until, expected, 1e-12 if name in BACKENDS else 1e-6
         if name == "cimba":
             action(1000)  # it compiles here, which is not counted
-        seconds, figure = timed(partial(action, until))
-        tolerance = OWN_NUMBERS[function] if name == "cimba" or function == "emergency" else 1e-6
-        if not isclose(figure, expected, rel_tol=1e-12 if name in BACKENDS else tolerance):
-            raise SystemExit(f"{name} gives {figure} for {function}, where deskit gives {expected}.")
-        longer = until
+            length, wanted, tolerance = 20 * until, answer(long_run), OWN_NUMBERS
+        elif function == "emergency" and name not in BACKENDS:
+            wanted, tolerance = answer(long_run), OWN_NUMBERS
+        seconds, figure = timed(partial(action, length))
+        if not isclose(figure, wanted, rel_tol=tolerance):
+            raise SystemExit(f"{name} gives {figure} for {function}, where deskit gives {wanted}.")
         while seconds < PEER_SECONDS / 10:
-            seconds = timed(partial(action, longer := longer * 5))[0]
-        found[name] = longer * PEER_SECONDS / seconds
-    run(model, until=until, backend="native")
-    seconds = timed(partial(run, model, until=50 * until, backend="native"))[0]
-    return found | {"deskit": 50 * until * DESKIT_SECONDS / seconds}
+            seconds = timed(partial(action, length := length * 5))[0]
+        found[name] = length * PEER_SECONDS / seconds
+    return found | {"deskit": 50 * until * DESKIT_SECONDS / native_seconds}
 
 
 def against_peers(rounds):

@@ -4,7 +4,7 @@ import ctypes
 from array import array
 from typing import Any
 
-from deskit.language.native.compiler.primitives import Pointer, structure
+from deskit.language.native.compiler.primitives import structure
 
 WORD = 8
 LEAST_INTEGER, GREATEST_INTEGER = -(2**63), 2**63 - 1
@@ -32,7 +32,7 @@ class Memory:
     def allocate(self, words: int) -> int:
         return self.hold(array("q", [0]) * words)
 
-    def new(self, kind: type[Pointer]) -> tuple[int, Any]:
+    def new(self, kind: type) -> tuple[int, Any]:
         """Return the address of a new record of zeros, and Python's view of it."""
         record = structure(kind)()
         self._held[address := ctypes.addressof(record)] = record
