@@ -3,12 +3,13 @@
 import resource
 import sys
 from functools import partial
+from math import isclose
 from statistics import median
 
 from benchmarks import peers
 from benchmarks.peers import with_simpy
 from benchmarks.peers.emergency_with_simpy import emergency
-from benchmarks.speed import race, two_stations
+from benchmarks.speed import timed, two_stations
 from benchmarks.tables import table
 from deskit import load, run
 
@@ -27,9 +28,17 @@ def with_deskit(model, until):
 def speed(rounds):
     rows = []
     for name, (make, peer, until) in WORK.items():
-        times = race({"deskit": partial(with_deskit, make(), until), "SimPy": partial(peer, until)}, rounds)
-        ratio = median(theirs / ours for ours, theirs in zip(*times.values(), strict=True))
-        rows.append([name, *(f"{median(seconds):.2f} s" for seconds in times.values()), f"{ratio:.2f} x"])
+        model, times = make(), []
+        for _ in range(rounds):
+            (ours, answer), (theirs, expected) = (
+                timed(partial(with_deskit, model, until)),
+                timed(partial(peer, until)),
+            )
+            if not isclose(answer, expected, rel_tol=1e-6):
+                raise SystemExit(f"SimPy gives {expected} for the {name}, where deskit gives {answer}.")
+            times.append((ours, theirs, theirs / ours))
+        ours, theirs, ratio = map(median, zip(*times, strict=True))
+        rows.append([name, f"{ours:.2f} s", f"{theirs:.2f} s", f"{ratio:.2f} x"])
     table(["Model", "deskit", "SimPy", "Ratio"], rows)
 
 

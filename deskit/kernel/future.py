@@ -8,7 +8,7 @@ DEFAULT_PRIORITY = 5
 TIE_RULES = ("fifo", "lifo")
 
 # Searching a list this short is quicker than keeping an index of it.
-_LONGEST_TO_SEARCH = 32
+_LONGEST_TO_SEARCH = 48
 
 Entry = tuple[Any, ...]
 """A plain tuple in the order of Pending's fields, which is much quicker to make."""
@@ -64,13 +64,23 @@ class FutureEventList:
 
     def cancel(self, event: str, args: tuple[float, ...], every: bool) -> list[Entry]:
         """Remove the earliest match, or every match. No arguments match any arguments."""
-        if event not in self._indexes and len(self.heap) > _LONGEST_TO_SEARCH:
-            self._indexes[event] = _Index([entry for entry in self if entry[3] == event])
-        if event in self._indexes:
-            removed = self._indexes[event].take(args, every)
-        else:
-            matches = sorted([e for e in self if e[3] == event and (not args or e[4] == args)])
+        heap = self.heap
+        if len(heap) <= _LONGEST_TO_SEARCH:
+            if self._indexes or self._cancelled:
+                self._sweep()
+            if args:
+                matches = [entry for entry in heap if entry[4] == args and entry[3] == event]
+            else:
+                matches = [entry for entry in heap if entry[3] == event]
+            matches.sort()
             removed = matches if every else matches[:1]
+            for entry in removed:
+                heap.remove(entry)
+            heapify(heap)
+            return removed
+        if event not in self._indexes:
+            self._indexes[event] = _Index([entry for entry in self if entry[3] == event])
+        removed = self._indexes[event].take(args, every)
         for entry in removed:
             self._cancelled.add(entry[2])
         self._drop_cancelled()
@@ -81,10 +91,13 @@ class FutureEventList:
         while cancelled and heap[0][2] in cancelled:
             cancelled.remove(heappop(heap)[2])
         if 2 * len(cancelled) > len(heap):
-            heap[:] = list(self)
-            heapify(heap)
-            cancelled.clear()
-            self._indexes.clear()
+            self._sweep()
+
+    def _sweep(self) -> None:
+        self.heap[:] = list(self)
+        heapify(self.heap)
+        self._cancelled.clear()
+        self._indexes.clear()
 
     def first(self, count: int) -> list[Pending]:
         """The next few events in order, found without sorting the whole heap."""

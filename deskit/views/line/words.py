@@ -1,5 +1,6 @@
 """A step of a line, its components and its entities, in words."""
 
+from itertools import pairwise
 from math import inf, isnan
 
 from markupsafe import Markup
@@ -61,7 +62,11 @@ def explanation(model: Line, step: Step | None) -> Markup:
     if step is None:
         opening = "Nothing has happened yet. The first arrival is on the list."
         return joined([tag("p", bold(model.name), ". ", model.description), tag("p", opening)])
-    sentences: list[str] = [_sentence(model, note) for note in step.story[:_MOST_NOTES]]
+    sentences: list[str] = [
+        _sentence(model, note, earlier)
+        for earlier, note in pairwise([None, *step.story[:_MOST_NOTES]])
+        if note
+    ]
     if len(step.story) > _MOST_NOTES:
         moves = sum(note.kind in MOVES for note in step.story)
         sentences.append(f"And so on, for {moves:,} moves in all.")
@@ -73,10 +78,12 @@ def explanation(model: Line, step: Step | None) -> Markup:
     return joined([heading, tag("div", joined(filter(None, sentences), " "))])
 
 
-def _sentence(model: Line, note: Note) -> Markup:
+def _sentence(model: Line, note: Note, earlier: Note | None) -> Markup:
     is_queue = note.place in model.plans and isinstance(model.component(note.place), Queue)
     is_competing = note.kind == "refused" and any(obstacle == "*" for _, obstacle in note.obstacles)
     kind = "competes" if is_competing else note.kind
+    if kind == "exits" and earlier and earlier.kind == "exits":
+        return Markup("#{}, of its batch, has spent {}.").format(note.entity, time_text(note.time))
     passed = note.routes[0][1:-1] if note.routes else ()
     ends = list(dict.fromkeys(route[-1] for route in note.routes))
     levels = [(name, f"{value_text(a)}\xa0→\xa0{value_text(b)}") for name, a, b in note.changes]
