@@ -82,9 +82,11 @@ export class Board {
     return this.#elements.get(id)?.element;
   }
 
-  place() {
+  /** During a drag, only the arrows of the nodes that move are routed again. The rest follow when it ends. */
+  place(moved) {
+    const arrows = moved ? this.arrows.filter(({ ends }) => ends.some((end) => moved.has(end))) : this.arrows;
     for (const { id, at } of this.nodes.values()) placeNode(this.element(id), at);
-    for (const [id, route] of routesOf(this.nodes, this.arrows)) placeArrow(this.element(id), route);
+    for (const [id, route] of routesOf(this.nodes, arrows)) placeArrow(this.element(id), route);
   }
 
   mark(ids) {

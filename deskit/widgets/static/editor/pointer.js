@@ -15,7 +15,7 @@ function moving(board, grabbed, down) {
   const still = [...board.nodes.values()].filter(({ id }) => !starts.has(id));
   const put = (shift) => {
     for (const node of board.chosenNodes) node.at = starts.get(node.id).map((value, axis) => value + shift[axis]);
-    board.place();
+    board.place(starts);
   };
   return {
     move(event) {
