@@ -33,10 +33,10 @@ def lab(arguments: tuple[str, ...], fresh: str | None, copy_only: bool) -> None:
         return
     command = [
         *(sys.executable, "-m", "jupyterlab"),
-        f"--ServerApp.root_dir={folder}",
-        f"--LabApp.default_url=/lab/tree/{page}",
         # An editable installation has only the copy of the extension that was made when it was installed.
         f"--LabApp.extra_labextensions_path={_EXTENSIONS}",
+        f"--ServerApp.root_dir={folder}",
+        f"--LabApp.default_url=/lab/tree/{page}",
         *arguments[has_folder:],
     ]
     if os.name == "posix":

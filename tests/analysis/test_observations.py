@@ -69,11 +69,12 @@ def test_a_bad_request_is_explained(ask, words):
         ask()
 
 
-def test_a_run_that_is_never_asked_keeps_no_observations():
+@pytest.mark.parametrize("backend", ["python", "native"])
+def test_a_run_that_is_never_asked_keeps_no_observations(backend):
     model = ticker("tally('x', clock)")
-    run(model, steps=2000)
+    run(model, steps=2000, backend=backend)
     tracemalloc.start()
-    result = run(model, steps=50_000)
+    result = run(model, steps=50_000, backend=backend)
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held < 50_000 < 8 * result.tally("x").count
