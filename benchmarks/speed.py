@@ -91,8 +91,6 @@ def lengths(model, answer, contenders, function, until):
         if name == "cimba":
             action(1000)  # it compiles here, which is not counted
             length, wanted, tolerance = 20 * until, answer(long_run), OWN_NUMBERS
-        elif function == "emergency" and name not in BACKENDS:
-            wanted, tolerance = answer(long_run), OWN_NUMBERS
         seconds, figure = timed(partial(action, length))
         if not isclose(figure, wanted, rel_tol=tolerance):
             raise SystemExit(f"{name} gives {figure} for {function}, where deskit gives {wanted}.")

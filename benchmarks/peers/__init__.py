@@ -2,7 +2,7 @@
 
 Each module has some of `mm1`, `jobshop`, `line` and `emergency`, which take the time to run to and return
 one figure: the mean number waiting for the first two, and the mean time in the system for the others.
-But for cimba and for `emergency`, they draw the very numbers that deskit does, so their answers must match.
+But for cimba, they draw the very numbers that deskit does, so their answers must match.
 """
 
 from random import Random

@@ -3,7 +3,6 @@
 It keeps the time averages of the queues, and what else the deskit model watches or tallies, but no extremes.
 """
 
-from itertools import cycle
 from math import log
 
 import simpy
@@ -119,47 +118,7 @@ def line(until):
 
 
 def emergency(until):
-    env = simpy.Environment()
-    nurses = simpy.PriorityResource(env, max(peers.NURSES))
-    draw, waiting, total, count = uniforms("all"), Level(env), 0.0, 0
+    # That module imports Level from this one.
+    from benchmarks.peers import emergency_with_simpy
 
-    def absence():
-        """A nurse who is off duty is taken by this, once the work in hand is done."""
-        end = env.timeout(peers.SHIFT)
-        with nurses.request(priority=-1) as turn:
-            yield turn | end
-            yield end
-
-    def roster():
-        for on_duty in cycle(peers.NURSES):
-            for _ in range(nurses.capacity - on_duty):
-                env.process(absence())
-            yield env.timeout(peers.SHIFT)
-
-    def patient(is_urgent):
-        nonlocal total, count
-        born = env.now
-        with nurses.request(priority=1) as turn:
-            yield turn
-            yield env.timeout(3 + 4 * draw())
-        waiting.add(1)
-        with nurses.request(priority=0 if is_urgent else 2) as turn:
-            yield turn if is_urgent else turn | env.timeout(-peers.MEAN_PATIENCE * log(draw()))
-            waiting.add(-1)
-            if turn.triggered:
-                yield env.timeout(-peers.MEAN_TREATMENT * log(draw()))
-                total, count = total + env.now - born, count + 1
-
-    def source():
-        most = max(peers.RATES)
-        while True:
-            gap = -log(draw()) / most
-            while draw() * most > peers.RATES[int((env.now + gap) / 60) % 24]:
-                gap -= log(draw()) / most
-            yield env.timeout(gap)
-            env.process(patient(draw() < peers.SHARE_URGENT))
-
-    env.process(roster())
-    env.process(source())
-    env.run(until)
-    return total / count if count else 0.0
+    return emergency_with_simpy.emergency(until)
