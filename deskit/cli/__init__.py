@@ -12,6 +12,7 @@ from deskit.cli.grade import grade
 from deskit.cli.lab import lab
 from deskit.cli.release import release
 from deskit.cli.run import run
+from deskit.cli.site import site
 from deskit.cli.validate import validate
 from deskit.kernel.errors import DeskitError, warnings_to
 
@@ -27,7 +28,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[check, convert, grade, lab, release, run, validate],
+    commands=[check, convert, grade, lab, release, run, site, validate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="deskit-sim")

@@ -21,6 +21,11 @@ def course_folder() -> Path:
     return _PACKAGE / "course" if (_PACKAGE / "course").is_dir() else _PACKAGE.parent
 
 
+def course_files() -> list[Path]:
+    """Return what students are given: the lessons, their data and the exercises, with no master."""
+    return sorted(path for pattern in _FILES for path in course_folder().glob(pattern))
+
+
 def copy_course(folder: Path) -> list[str]:
     """Add what is missing and update what is untouched.
 
@@ -31,7 +36,7 @@ def copy_course(folder: Path) -> list[str]:
         for part in _PARTS:
             (folder / part).mkdir(parents=True, exist_ok=True)
         copied = set(ledger.read_text("ascii", "replace").split()) if ledger.exists() else set()
-        for original in sorted(path for pattern in _FILES for path in source.glob(pattern)):
+        for original in course_files():
             name, content = original.relative_to(source).as_posix(), original.read_bytes()
             target = folder / name
             present = target.read_bytes() if target.exists() else None

@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-_QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--no-first-run"]
+QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--no-first-run"]
 _SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     # Otherwise a cell that is off the screen is not on the page.
@@ -110,7 +110,7 @@ def running_lab(scratch, browser_name="chromium"):
             if browser_name == "firefox":
                 browser = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
             else:
-                browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+                browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
             yield Lab(scratch / "course", url, token, browser)
             browser.close()
     finally:

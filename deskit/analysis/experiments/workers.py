@@ -91,8 +91,9 @@ class Replicator:
             # A function may print, or keep things in globals, so it moves to other processes only if asked.
             self._workers = 1
         on_dask = self._workers is None and _has_dask_client()
+        workers = self._workers if _has_threads() else 1
         done, spent, longest, began = 0, 0.0, 0.0, perf_counter()
-        while done < len(jobs) and self._workers in (None, 1) and not on_dask:
+        while done < len(jobs) and workers in (None, 1) and not on_dask:
             left = len(jobs) - done - 1
             yield attempt(jobs[done], self.measures, left)
             done, seconds = done + 1, perf_counter() - began - spent
@@ -100,7 +101,7 @@ class Replicator:
             # An early run includes writing or compiling the loop, so it is no guide to the rest.
             each = (spent - longest) / (done - 1) if done > 1 else spent
             is_long = spent > SECONDS_WORTH_SHARING / 4 and each * left > SECONDS_WORTH_SHARING
-            if self._workers is None and is_long and left > 1:
+            if workers is None and is_long and left > 1:
                 break
         if done < len(jobs):
             with self._progress.waiting():
@@ -195,6 +196,15 @@ def failure(job: Job, seed: int, error: SimulationError) -> ReplicationError:
     )
     vars(found).update(vars(error), model=job.model, seed=seed, replication=job.replication, step=step)
     return found
+
+
+def _has_threads() -> bool:
+    """A browser has none, and no processes either."""
+    try:
+        threading.Thread().start()
+    except RuntimeError:
+        return False
+    return True
 
 
 def _has_dask_client() -> bool:

@@ -175,7 +175,12 @@ class Exercise:
         `path` is needed only if the notebook's file cannot be found. `files` names any files of your own
         that you will hand in with it, as in `exercise.check_saved(files=["helper.py"])`.
         """
-        if not (on_check.get() or in_kernel.is_marking()):
+        if sys.platform == "emscripten":
+            print(
+                "A browser cannot run a second copy of the notebook. To see what it earns, choose "
+                "Kernel ▸ Restart Kernel and Run All Cells, and read your score. Then download it."
+            )
+        elif not (on_check.get() or in_kernel.is_marking()):
             from deskit.grading.marking.rehearsal import show_rehearsal
 
             show_rehearsal(self.name, path, frozen.texts(files, "files"))

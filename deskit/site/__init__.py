@@ -1,0 +1,1 @@
+"""A static site that runs a course in the browser, on JupyterLite and Pyodide."""
