@@ -38,7 +38,9 @@ def imported_packages():
 def test_every_imported_package_is_declared():
     others = set(imported_packages()) - sys.stdlib_module_names - {"deskit"}
     providers = packages_distributions()
-    assert {name for name in others if not NEEDED.keys() & map(canonicalize_name, providers[name])} == set()
+    for_sites = {Requirement(text).name for text in PROJECT["optional-dependencies"]["site"]}
+    declared = NEEDED.keys() | for_sites
+    assert {name for name in others if declared.isdisjoint(map(canonicalize_name, providers[name]))} == set()
 
 
 def test_conda_is_asked_for_the_same_versions_and_binder_for_one_python():

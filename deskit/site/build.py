@@ -33,7 +33,9 @@ def build_site(
         contents = choose(course)
         for name, reason in sorted(contents.left_out.items()):
             say(f"Left out {name}: {reason}.")
-        say(f"Building a site. Notebooks: {len(contents.notebooks)}. Other files: {len(contents.other_files)}.")
+        say(
+            f"Building a site. Notebooks: {len(contents.notebooks)}. Other files: {len(contents.other_files)}."
+        )
         with TemporaryDirectory(prefix="deskit-") as scratch:
             _move_into(out, _built(contents, pyodide and pyodide.resolve(), title, Path(scratch)))
     except OSError as error:
@@ -60,6 +62,8 @@ def _built(contents: Contents, pyodide: Path | None, title: str, scratch: Path) 
     (lite / "jupyter_lite_config.json").write_text(json.dumps({"LiteBuildConfig": building}), "utf-8")
     (lite / "jupyter-lite.json").write_text(json.dumps(_page_settings(title, options)), "utf-8")
     run_tool("build JupyterLite", sys.executable, "-m", "jupyterlite_core", "build", folder=lite)
+    # The usual icon is 300 kB, and is fetched twice.
+    shutil.copyfile(site / "icon-120x120.png", site / "lab" / "favicon.ico")
     python.rename(site / "python")
     write_front_page(site, contents, title)
     write_manual(site, contents, title)

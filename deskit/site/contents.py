@@ -102,7 +102,9 @@ def _why_not_this_notebook(name: str, path: Path, notebook: Notebook) -> str:
     if _SECRET.search(_text(notebook)) or _SECRET.search(path.read_bytes().decode("latin-1")):
         return "it is a master, from which deskit release makes the students' copy"
     answers = [cell for cell in notebook.all_cells if cell.answers or _is_nbgraders_answer(cell.stored)]
-    has_been_run = any(cell.stored.get("outputs") or cell.stored.get("execution_count") for cell in notebook.cells)
+    has_been_run = any(
+        cell.stored.get("outputs") or cell.stored.get("execution_count") for cell in notebook.cells
+    )
     if not all(_BLANK.search(cell.source) for cell in answers) or (answers and has_been_run):
         return "it is an exercise that has been worked on, so it may hold answers"
     if notebook.names and path.stem not in notebook.names:
@@ -131,7 +133,9 @@ def _why_not_this_file(name: str, path: Path, public_text: str, private_text: st
 
 
 def _is_named(path: Path, text: str) -> bool:
-    as_module = rf"|\b(import|from) +([\w.]+(\.|, *))*{re.escape(path.stem)}\b" if path.suffix == ".py" else ""
+    as_module = (
+        rf"|\b(import|from) +([\w.]+(\.|, *))*{re.escape(path.stem)}\b" if path.suffix == ".py" else ""
+    )
     return bool(re.search(rf"(?<![\w.-]){re.escape(path.name)}(?!\w){as_module}", unquote(text)))
 
 

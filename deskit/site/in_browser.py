@@ -63,7 +63,9 @@ def start(before_a_cell: Callable[[str], object]) -> None:
     """Set the kernel up. `before_a_cell` is told which of the page's connections the cell came from."""
     shell = import_module("pyodide_kernel").ipython_shell
     shell.Completer.use_jedi = False
-    shell.events.register("pre_run_cell", lambda _: before_a_cell(shell.kernel.get_parent()["header"]["session"]))
+    shell.events.register(
+        "pre_run_cell", lambda _: before_a_cell(shell.kernel.get_parent()["header"]["session"])
+    )
     shell.set_custom_exc((ModuleNotFoundError,), _show_missing_package)
     _do_without_piplite()
     for name in _IMPORTED_AT_THE_START:
@@ -81,12 +83,17 @@ def _do_without_piplite() -> None:
 async def _explain_pip(_arguments: list[str]) -> str:
     """Return the code that is run in place of %pip."""
     advice = "%pip does nothing here. deskit is installed, and importing a package of Pyodide's fetches it."
-    return f"print({advice!r})"
+    return f"print({advice!r})\n"
 
 
-def _show_missing_package(shell: Any, _kind: object, error: ModuleNotFoundError, *_: Any, **_named: Any) -> None:
+def _show_missing_package(
+    shell: Any, _kind: object, error: ModuleNotFoundError, *_: Any, **_named: Any
+) -> None:
     """A package that cannot be fetched is no fault of the code, so its message needs no traceback."""
-    shell.showtraceback(exception_only=error.name in FETCHED_WHEN_IMPORTED)
+    if error.name in FETCHED_WHEN_IMPORTED:
+        shell._showtraceback(type(error), error, shell.InteractiveTB.get_exception_only(type(error), error))
+    else:
+        shell.showtraceback()
 
 
 def write_bytecode(folder: str) -> None:

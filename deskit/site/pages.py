@@ -52,7 +52,9 @@ def write_manual(site: Path, contents: Contents, title: str) -> None:
     pages = {path.stem: _as_html(path, contents) for path in sorted(source.glob("*.md"))}
     headings = {name: page.h1.get_text() if page.h1 else name for name, page in pages.items()}
     for name, page in pages.items():
-        _write(target / f"{name}.html", "manual.html", title=headings[name], course=title, body=page, pages={})
+        _write(
+            target / f"{name}.html", "manual.html", title=headings[name], course=title, body=page, pages={}
+        )
     _write(target / "index.html", "manual.html", title="The manual", course=title, body="", pages=headings)
 
 

@@ -29,4 +29,6 @@ def preview_server(folder: Path, port: int) -> ThreadingHTTPServer:
     try:
         return _Server(("127.0.0.1", port), partial(_Handler, directory=str(folder)))
     except OSError as error:
-        raise ModelError(f"Cannot serve on port {port}: {error.strerror}. Give another with --port.") from None
+        raise ModelError(
+            f"Cannot serve on port {port}: {error.strerror}. Give another with --port."
+        ) from None

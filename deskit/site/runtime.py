@@ -1,11 +1,14 @@
 """The Python that a site carries: Pyodide, and one archive of deskit and the pure packages that it needs."""
 
+import gzip
 import json
+import re
 import shutil
 import tarfile
 from collections.abc import Iterator
 from hashlib import sha256
 from importlib.metadata import Distribution, distribution
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -28,6 +31,8 @@ PACKAGES = (
 _NOT_NEEDED = {"jupyterlab-widgets", "widgetsnbextension", "jedi"}
 _BROWSER = {"sys_platform": "emscripten", "platform_system": "Emscripten", "os_name": "posix", "extra": ""}
 _NOT_FOR_A_BROWSER = {".so", ".pyd", ".dll", ".dylib", ".pyc", ".pyi", ".c", ".map"}
+# Of the metadata, RECORD and direct_url.json would tell of this computer's folders.
+_SPARE_FILES = re.compile(r"^\.\./|/(tests|nbextension|labextension)/|/(RECORD|direct_url\.json)$")
 _CORE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
 _LOCK = "pyodide-lock.json"
 _PACKAGE = Path(__file__).parents[1]
@@ -43,12 +48,16 @@ def write_runtime(target: Path, kernel_wheels: Path, full: Path | None, scratch:
         shutil.copyfile(source / name, target / name)
     shutil.copyfile(_STATIC / "start.mjs", target / "start.mjs")
     _write_lock(source, target, set(needed), is_bundled=full is not None)
-    archive = scratch / "packages.zip"
-    _add(archive, dict(_files(needed, kernel_wheels)))
-    _add_bytecode(archive, target, scratch)
+    files = dict(_files(needed, kernel_wheels))
+    of_packages, of_standard_library = _bytecode(files, target, scratch)
+    with ZipFile(target / "python_stdlib.zip", "a") as library:
+        for name, content in of_standard_library.items():
+            library.writestr(ZipInfo(name), content, ZIP_DEFLATED)
+    archive = gzip.compress(_as_tar(files | of_packages), compresslevel=6, mtime=0)
     # The name changes with the contents, so that no browser runs an old deskit from its cache.
-    name = f"packages-{sha256(archive.read_bytes()).hexdigest()[:12]}.zip"
-    shutil.move(archive, target / name)
+    # It does not end in .gz, which some servers would have the browser unpack.
+    name = f"packages-{sha256(archive).hexdigest()[:12]}.bin"
+    (target / name).write_bytes(archive)
     sizes = (path.stat().st_size for path in (target / name, *(target / each for each in _CORE[2:])))
     return {"archive": name, "bytesToFetch": sum(sizes)}
 
@@ -105,18 +114,20 @@ def _needed() -> dict[str, Distribution]:
         if name not in found and name not in _NOT_NEEDED:
             found[name] = distribution(name)
             requirements = map(Requirement, found[name].requires or ())
-            waiting += [each.name for each in requirements if not each.marker or each.marker.evaluate(_BROWSER)]
+            waiting += [
+                each.name for each in requirements if not each.marker or each.marker.evaluate(_BROWSER)
+            ]
     return found
 
 
 def _files(needed: dict[str, Distribution], kernel_wheels: Path) -> Iterator[tuple[str, bytes]]:
     for name, package in needed.items():
         if not package.files:
-            raise ModelError(f"The installation of {name} does not list its files. Install it again with pip.")
+            raise ModelError(
+                f"The installation of {name} does not list its files. Install it again with pip."
+            )
         for file in package.files:
-            # Of the metadata, RECORD and direct_url.json would tell of this computer's folders.
-            is_spare = file.name in ("RECORD", "direct_url.json") or {"..", "tests", "nbextension"} & {*file.parts}
-            if not is_spare and file.suffix not in _NOT_FOR_A_BROWSER:
+            if not _SPARE_FILES.search(file.as_posix()) and file.suffix not in _NOT_FOR_A_BROWSER:
                 yield file.as_posix(), file.read_binary()
     for path in _PACKAGE.rglob("*"):
         inside = path.relative_to(_PACKAGE)
@@ -128,17 +139,23 @@ def _files(needed: dict[str, Distribution], kernel_wheels: Path) -> Iterator[tup
             yield from ((name, wheel.read(name)) for name in wheel.namelist())
 
 
-def _add_bytecode(archive: Path, pyodide: Path, scratch: Path) -> None:
-    """Compiling is most of the time that Python takes to start, so it is done here, by the same Python."""
+def _bytecode(files: dict[str, bytes], pyodide: Path, scratch: Path) -> Iterator[dict[str, bytes]]:
+    """Yield the bytecode of the packages, and then of the standard library, that a kernel starts with.
+
+    Compiling is most of the time that Python takes to start, so it is done here, by the same Python.
+    """
     (compiled := scratch / "bytecode").mkdir()
+    (archive := scratch / "packages.tar").write_bytes(_as_tar(files))
     arguments = _STATIC / "compile.mjs", pyodide, archive, compiled
     run_tool("start deskit in Pyodide", "node", *arguments, folder=scratch)
-    for part, target in (("packages", archive), ("standard", pyodide / "python_stdlib.zip")):
-        paths = (compiled / part).rglob("*.pyc")
-        _add(target, {path.relative_to(compiled / part).as_posix(): path.read_bytes() for path in paths})
+    for part in (compiled / "packages", compiled / "standard"):
+        yield {path.relative_to(part).as_posix(): path.read_bytes() for path in sorted(part.rglob("*.pyc"))}
 
 
-def _add(archive: Path, files: dict[str, bytes]) -> None:
-    with ZipFile(archive, "a") as opened:
-        for name in sorted(files):
-            opened.writestr(ZipInfo(name), files[name], ZIP_DEFLATED)
+def _as_tar(files: dict[str, bytes]) -> bytes:
+    with tarfile.open(fileobj=(packed := BytesIO()), mode="w") as archive:
+        for name, content in sorted(files.items()):
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, BytesIO(content))
+    return packed.getvalue()

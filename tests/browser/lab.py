@@ -22,6 +22,8 @@ _SETTINGS = {
     "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
 }
 
+_running = []
+
 expect.set_options(timeout=30_000)
 
 
@@ -84,6 +86,20 @@ class Lab:
 
 
 @contextmanager
+def shared_playwright():
+    """A thread can have only one Playwright, so one that is running is used again."""
+    if _running:
+        yield _running[0]
+        return
+    with sync_playwright() as playwright:
+        _running.append(playwright)
+        try:
+            yield playwright
+        finally:
+            _running.clear()
+
+
+@contextmanager
 def running_lab(scratch, browser_name="chromium"):
     for plugin, settings in _SETTINGS.items():
         path = scratch / "settings" / f"{plugin}.jupyterlab-settings"
@@ -106,7 +122,7 @@ def running_lab(scratch, browser_name="chromium"):
         server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
     try:
         url = _wait_for_url(scratch, server)
-        with sync_playwright() as playwright:
+        with shared_playwright() as playwright:
             if browser_name == "firefox":
                 browser = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
             else:

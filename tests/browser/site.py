@@ -4,10 +4,10 @@ import threading
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from deskit.site.preview import preview_server
-from tests.browser.lab import CHROMIUM, QUIET
+from tests.browser.lab import CHROMIUM, QUIET, shared_playwright
 
 PATIENCE_MS = 180_000
 _NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
@@ -26,6 +26,19 @@ _ADD_A_CELL = """source => {
     content.activeCellIndex = content.widgets.length - 1;
     window.running = jupyterapp.commands.execute("notebook:run-cell");
 }"""
+_OPEN = """async path => {
+    const before = jupyterapp.shell.currentWidget;
+    await before.context.save();
+    await before.sessionContext.shutdown();
+    before.dispose();
+    await jupyterapp.commands.execute("docmanager:open", { path });
+}"""
+_ANSWER = """sources => {
+    for (const cell of jupyterapp.shell.currentWidget.context.model.sharedModel.cells) {
+        const answer = sources.find(source => source.split("\\n")[0] === cell.source.split("\\n")[0]);
+        if (answer) cell.source = answer;
+    }
+}"""
 
 
 class Site:
@@ -41,6 +54,16 @@ class Site:
     def visit(self, path):
         self.page.goto(f"{self.url}lab/index.html?path={path}")
         self.wait_for_python()
+        return self.page
+
+    def open(self, path):
+        """Close the present notebook and its kernel, and open another in the same page."""
+        self.page.evaluate(_OPEN, path)
+        self.wait_for_python()
+
+    def answer(self, sources):
+        """Replace each cell that has the first line of one of these."""
+        self.page.evaluate(_ANSWER, sources)
 
     def wait_for_python(self):
         expect(self.page.locator(".dk-site-bar:visible")).to_contain_text("is ready", timeout=PATIENCE_MS)
@@ -65,7 +88,7 @@ class Site:
 @contextmanager
 def browsing(root, path):
     """Serve the folder `root`, in which the site is at `path`."""
-    with preview_server(root, 0) as server, sync_playwright() as playwright:
+    with preview_server(root, 0) as server, shared_playwright() as playwright:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, _NO_OTHER_HOST])
         try:

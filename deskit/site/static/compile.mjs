@@ -9,12 +9,13 @@ try {
   const { loadPyodide } = await import(pathToFileURL(join(folder, "pyodide.mjs")));
   const pyodide = await loadPyodide({ indexURL: folder + sep });
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
-  pyodide.unpackArchive(new Uint8Array(readFileSync(archive)), "zip", { extractDir });
+  pyodide.unpackArchive(new Uint8Array(readFileSync(archive)), "tar", { extractDir });
   pyodide.mountNodeFS("/bytecode", target);
   // The kernel takes over Python's stderr, through which Pyodide would report a failure.
   pyodide.runPython(`
     import sys
     try:
+        import pyodide_kernel
         from deskit.site.in_browser import write_bytecode
         write_bytecode("/bytecode")
     finally:

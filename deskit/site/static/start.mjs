@@ -77,8 +77,10 @@ export async function loadPyodide({ archive, bytesToFetch, ...options }) {
     const [pyodide, packed] = await Promise.all([loadPlainPyodide({ ...options, packages: [] }), fetchArchive(archive)]);
     stopReporting();
     page.postMessage({ text: "Unpacking deskit", share: 0.7 });
-    pyodide.unpackArchive(packed, "zip", { extractDir: pyodide.runPython("import site; site.getsitepackages()[0]") });
+    pyodide.unpackArchive(packed, "gztar", { extractDir: pyodide.runPython("import site; site.getsitepackages()[0]") });
     page.postMessage({ text: "Starting deskit", share: 0.85 });
+    // The shell must come first, for deskit to give it %%stepper.
+    pyodide.pyimport("pyodide_kernel");
     pyodide.pyimport("deskit.site.in_browser").start(allowInterrupts(pyodide));
     return pyodide;
   } catch (error) {

@@ -125,6 +125,13 @@
     app.commands.commandExecuted.connect((_commands, { id }) => {
       if (INTERRUPTS.includes(id)) bars.get(app.shell.currentWidget)?.interrupt();
     });
+    // So that reloading the page, or a bookmark, opens the same notebook.
+    const keepTheAddress = () => {
+      const panel = app.shell.currentWidget;
+      if (bars.has(panel)) history.replaceState(history.state, "", `?path=${encodeURIComponent(panel.context.path)}`);
+    };
+    app.shell.currentChanged.connect(keepTheAddress);
+    app.commands.commandExecuted.connect(keepTheAddress);
     document.addEventListener("visibilitychange", () => {
       for (const { context } of bars.keys()) if (document.hidden && context.model.dirty) context.save();
     });
