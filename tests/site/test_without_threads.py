@@ -24,7 +24,7 @@ def test_the_other_lessons_run():
 
 def test_replications_stay_in_one_process_even_if_workers_are_asked_for(monkeypatch):
     def waits(workers):
-        return replicate(load("mm1"), 3, until=50, workers=workers).table
+        return replicate(load("mm1"), 3, until=50, tally="wait", workers=workers)
 
     expected = waits(1)
     monkeypatch.setattr(threading.Thread, "start", refuse_a_thread)
