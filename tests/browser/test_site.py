@@ -13,7 +13,6 @@ from bs4 import BeautifulSoup
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
-import deskit
 from deskit.cli import main
 from deskit.grading.authoring.notebooks import HIDDEN, SOLUTION, read_notebook
 from tests.browser.lab import CHROMIUM
@@ -109,7 +108,6 @@ def test_simpy_the_sliders_and_data_files(site):
     expect(site.run('print(len(open("data/cafe-orders.csv", "rb").read()))')).to_contain_text(str(size))
 
 
-@pytest.mark.skipif(not hasattr(deskit, "Editor"), reason="there is no editor")
 def test_the_editor(site):
     editor = site.run('from deskit import Editor, load\nEditor(load("carwash"))')
     expect(editor.locator(".dk[data-state='live']").first).to_contain_text("START")
