@@ -15,7 +15,9 @@ import simpy
 
 _MACHINERY = (f"{Path(simpy.__file__).parent}", f"{Path(__file__).parents[1]}")
 # The standard library is found by one of its modules, since in a browser it is in a zip file.
-_LIBRARIES = (f"{Path(ast.__file__).parent}", *site.getsitepackages(), site.getusersitepackages())
+# There the user has no folder of packages.
+_USERS_OWN = filter(None, [site.getusersitepackages()])
+_LIBRARIES = (f"{Path(ast.__file__).parent}", *site.getsitepackages(), *_USERS_OWN)
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
