@@ -5,7 +5,11 @@ import subprocess
 import sys
 import threading
 
+import pytest
+from scipy import stats
+
 from deskit import load, replicate
+from deskit.widgets.demonstrations import capacity
 from tests.lessons.harness import LESSONS, ROOT
 from tests.site.as_in_a_browser import refuse_a_thread
 
@@ -20,6 +24,10 @@ def test_the_other_lessons_run():
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr
     assert done.stdout.count("\nRan ") == len(others)
     assert "Traceback" not in done.stdout
+
+
+def test_the_sliders_quantile_is_scipys():
+    assert stats.t.ppf(0.975, capacity.BATCHES - 1) == pytest.approx(capacity.STUDENTS_T, rel=1e-10)
 
 
 def test_replications_stay_in_one_process_even_if_workers_are_asked_for(monkeypatch):

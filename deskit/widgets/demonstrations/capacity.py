@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from math import sqrt
+from statistics import stdev
 from sys import maxsize
 from typing import NamedTuple
 
@@ -10,7 +12,6 @@ from markupsafe import Markup
 from deskit.analysis.experiments.live_run import LiveRun
 from deskit.analysis.experiments.measures import Measures
 from deskit.analysis.output.formulas import mmck
-from deskit.analysis.output.intervals import interval_of
 from deskit.language.model import BaseModel
 from deskit.library import load
 from deskit.views.markup import bold, heading_row, joined, tag
@@ -21,6 +22,8 @@ from deskit.widgets.base.controls import bounded_slider, labelled
 from deskit.widgets.base.panel import Panel, slot
 
 ARRIVALS, BATCHES = 15_000, 15
+STUDENTS_T = 2.1447866879178
+"""For a 95% interval from that many batches. It is written out so that a browser need not fetch scipy."""
 _MOST_PLACES = 15
 
 
@@ -62,7 +65,7 @@ def _in_batches(model: BaseModel, until: float, watch: list[str]) -> LiveRun:
 def _ratio(above: Sequence[float], below: Sequence[float], formula: float) -> Estimate:
     """Both are running totals, read at the start and at the end of each batch."""
     batches = [(a2 - a1) / (b2 - b1) for (a1, b1), (a2, b2) in pairwise(zip(above, below, strict=True))]
-    return Estimate(above[-1] / below[-1], interval_of(batches, 0.95).half_width, formula)
+    return Estimate(above[-1] / below[-1], STUDENTS_T * stdev(batches) / sqrt(BATCHES), formula)
 
 
 class CapacitySliders(Panel):
