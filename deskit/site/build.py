@@ -33,9 +33,7 @@ def build_site(
         contents = choose(course)
         for name, reason in sorted(contents.left_out.items()):
             say(f"Left out {name}: {reason}.")
-        say(
-            f"Building a site. Notebooks: {len(contents.notebooks)}. Other files: {len(contents.other_files)}."
-        )
+        say(f"Publishing notebooks: {len(contents.notebooks)}, other files: {len(contents.other_files)}.")
         with TemporaryDirectory(prefix="deskit-") as scratch:
             _move_into(out, _built(contents, pyodide and pyodide.resolve(), title, Path(scratch)))
     except OSError as error:

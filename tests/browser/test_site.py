@@ -142,7 +142,7 @@ def test_a_lesson_runs_and_its_solved_exercise_earns_full_marks(site, number):
     site.open(f"exercises/{path.name}")
     site.answer(solutions(path.name))
     assert site.run_all() == []
-    expect(site.page.get_by_role("row", name="Total")).to_have_text(re.compile(r"^Total(\d+)\1$"))
+    expect(site.page.get_by_role("row", name="Total").last).to_have_text(re.compile(r"^Total(\d+)\1$"))
 
 
 def test_work_survives_a_reload_and_the_download_earns_the_marks_that_were_shown(site, tmp_path):
@@ -157,7 +157,7 @@ def test_work_survives_a_reload_and_the_download_earns_the_marks_that_were_shown
     site.wait_for_python()
     assert site.run_all() == []
     # The first four questions are worth 2, 2, 2 and 1.
-    expect(page.get_by_role("row", name="Total")).to_have_text("Total710")
+    expect(page.get_by_role("row", name="Total").last).to_have_text("Total710")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download to hand in").click()
     download.value.save_as(tmp_path / "in" / "ada" / download.value.suggested_filename)

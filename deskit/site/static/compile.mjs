@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { join, sep } from "node:path";
+import process from "node:process";
 import { pathToFileURL } from "node:url";
 
 const [folder, archive, target] = process.argv.slice(2);

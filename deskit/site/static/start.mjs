@@ -1,5 +1,7 @@
 // JupyterLite's kernel loads this, in its worker, in place of Pyodide's own entry point.
 // It reports progress to the page, adds deskit, and lets the page interrupt a cell.
+// A BroadcastChannel has no target origin, but the rule takes it for a window.
+// oxlint-disable unicorn/require-post-message-target-origin
 
 import { loadPyodide as loadPlainPyodide } from "./pyodide.mjs";
 

@@ -30,7 +30,7 @@
       Object.assign(this, { app, panel, node });
       node.className += " dk-site-bar";
       node.innerHTML = BAR;
-      node.onclick = ({ target }) => this[target.dataset.action]?.().catch((error) => this.say(error.message));
+      node.addEventListener("click", ({ target }) => this[target.dataset.action]?.().catch((error) => this.say(error.message)));
       this.startLoading();
       panel.sessionContext.statusChanged.connect((_context, status) => this.follow(status));
       panel.context.saveState.connect((_context, state) => {
@@ -110,10 +110,10 @@
     document.head.append(Object.assign(document.createElement("style"), { textContent: STYLE }));
     // Without this, a browser that is short of room may remove a site's storage.
     navigator.storage?.persist?.();
-    workers.onmessage = ({ data }) => {
+    workers.addEventListener("message", ({ data }) => {
       if (data.address) interruptAddresses.set(data.session, data.address);
       else for (const bar of bars.values()) bar.showProgress(data);
-    };
+    });
     app.docRegistry.addWidgetExtension("Notebook", {
       createNew(panel) {
         const widget = new Widget();
