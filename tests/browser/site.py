@@ -51,6 +51,12 @@ class Site:
         if request.url.startswith("http") and urlsplit(request.url).hostname != "127.0.0.1":
             self.elsewhere.append(request.url)
 
+    def await_script(self, script, argument=None):
+        """Playwright would wait for ever, so this fails in time, with the text of any dialog."""
+        late = "fail(new Error(`No answer. ${document.querySelector('.jp-Dialog')?.innerText ?? ''}`))"
+        limit = f"new Promise((_, fail) => setTimeout(() => {late}, {PATIENCE_MS}))"
+        return self.page.evaluate(f"argument => Promise.race([({script})(argument), {limit}])", argument)
+
     def visit(self, path):
         self.page.goto(f"{self.url}lab/index.html?path={path}")
         self.wait_for_python()
@@ -58,7 +64,7 @@ class Site:
 
     def open(self, path):
         """Close the present notebook and its kernel, and open another in the same page."""
-        self.page.evaluate(_OPEN, path)
+        self.await_script(_OPEN, path)
         self.wait_for_python()
 
     def answer(self, sources):
@@ -71,7 +77,7 @@ class Site:
 
     def run_all(self):
         """Run the notebook, and return its errors and warnings."""
-        outputs = self.page.evaluate(_RUN_ALL)
+        outputs = self.await_script(_RUN_ALL)
         return [each for each in outputs if each["output_type"] == "error" or each.get("name") == "stderr"]
 
     def start(self, source):
@@ -81,7 +87,7 @@ class Site:
 
     def run(self, source):
         output = self.start(source)
-        self.page.evaluate("running")
+        self.await_script("() => running")
         return output
 
 

@@ -117,7 +117,7 @@ def test_a_runaway_cell_shows_progress_and_is_stopped_with_the_variables_kept(si
     output = site.start('from deskit import load, run\nkept = 6 * 7\nrun(load("mm1"), until=1e7)')
     expect(output).to_contain_text("Running: time")
     site.page.get_by_role("button", name="Interrupt the kernel").click()
-    site.page.evaluate("running")
+    site.await_script("() => running")
     output = site.start('print("begun")\nwhile True: pass')
     expect(output).to_contain_text("begun")
     site.page.get_by_role("button", name="Interrupt the kernel").click()
