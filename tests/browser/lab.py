@@ -138,7 +138,9 @@ def _wait_for_url(scratch, server):
     deadline = time.monotonic() + 90
     while server.poll() is None and time.monotonic() < deadline:
         if "is running at" in (scratch / "server.log").read_text():
-            (info,) = (scratch / "JUPYTER_RUNTIME_DIR").glob("jpserver-*.json")
-            return json.loads(info.read_text())["url"]
+            # The server says so before it has written this file.
+            for info in (scratch / "JUPYTER_RUNTIME_DIR").glob("jpserver-*.json"):
+                if text := info.read_text():
+                    return json.loads(text)["url"]
         time.sleep(0.2)
     raise RuntimeError(f"JupyterLab did not start:\n{(scratch / 'server.log').read_text()}")
