@@ -72,7 +72,7 @@ def test_convert(name, tmp_path):
     assert converted == load(SAMPLES / "ferry.mod").with_settings(S=2)
     assert "--force" in deskit("convert", "mm1", out).output
     assert deskit("convert", "mm1", out, "--force").exit_code == 0
-    assert ".toml or .py" in deskit("convert", "mm1", tmp_path / "m.c").output
+    assert ".toml, .py, .svg, .pdf, .png or .tex" in deskit("convert", "mm1", tmp_path / "m.c").output
 
 
 def test_a_line_converts_to_python(tmp_path):
