@@ -13,7 +13,6 @@ from deskit.graphs.reach import effects_from, followed_from
 from deskit.graphs.ties import tying_edges
 from deskit.language.effects import Effects, Names, any_of, pending
 from deskit.language.findings import Finding, Findings
-from deskit.language.findings import check as check
 from deskit.language.tree import Link, effects_of
 
 if TYPE_CHECKING:
